@@ -1,0 +1,97 @@
+// Package sampler builds test binaries and runs their benchmarks in turns.
+package sampler
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A Binary is a compiled Go test and the way to start it.
+// It is safe for concurrent use.
+type Binary struct {
+	Path string
+	Dir  string   // working directory; empty for the current one
+	Env  []string // KEY=value, added to the environment
+	Args []string // flags for every run, such as -test.benchmem
+}
+
+// A Request asks a Binary for samples of one benchmark.
+type Request struct {
+	// Name is the full name as the binary prints it, less the -N suffix:
+	// "BenchmarkSum/n=10". It is not a pattern, and selects no sub-benchmark.
+	Name      string
+	Benchtime string        // as for -benchtime: "10ms" or "100x"; empty for the default
+	Count     int           // samples to take; 0 for one
+	Timeout   time.Duration // for the whole process; 0 for none
+}
+
+// A RunError reports a test binary that failed or hung.
+type RunError struct {
+	Name   string // what it was asked to run
+	Err    error
+	Output []byte // all that it printed
+}
+
+func (e *RunError) Error() string {
+	return strings.TrimSpace(fmt.Sprintf("%s: %v\n%s", e.Name, e.Err, bytes.TrimSpace(e.Output)))
+}
+
+func (e *RunError) Unwrap() error { return e.Err }
+
+// Run runs the benchmark in a fresh process and returns what the process wrote
+// to standard output and standard error. A failure or a hang is a [*RunError].
+// If ctx ends first, the error is its cause. Either way, neither the process
+// nor any that it started is left running.
+func (b Binary) Run(ctx context.Context, r Request) ([]byte, error) {
+	pattern := exactPattern(r.Name)
+	// Without -test.skip, the pattern for A/x would select A/x/y too.
+	return b.run(ctx, r, "-test.bench="+pattern, "-test.skip="+pattern+"/^")
+}
+
+// run is Run with the flags that select benchmarks left to the caller.
+func (b Binary) run(ctx context.Context, r Request, selection ...string) ([]byte, error) {
+	limited := ctx
+	if r.Timeout > 0 {
+		var cancel context.CancelFunc
+		limited, cancel = context.WithTimeout(ctx, r.Timeout)
+		defer cancel()
+	}
+	cmd := exec.CommandContext(limited, b.Path, b.Args...)
+	cmd.Args = append(cmd.Args, "-test.run=^$", "-test.count="+strconv.Itoa(max(r.Count, 1)))
+	if r.Benchtime != "" {
+		cmd.Args = append(cmd.Args, "-test.benchtime="+r.Benchtime)
+	}
+	cmd.Args = append(cmd.Args, selection...)
+	cmd.Dir = b.Dir
+	cmd.Env = append(cmd.Environ(), b.Env...)
+
+	out, err := combinedOutput(cmd)
+	switch {
+	case err == nil:
+		return out, nil
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case limited.Err() != nil:
+		err = hangError(r.Timeout)
+	}
+	return nil, &RunError{Name: r.Name, Err: err, Output: out}
+}
+
+// A hangError is the time after which a process was given up.
+type hangError time.Duration
+
+func (e hangError) Error() string {
+	return fmt.Sprintf("still running after %v", time.Duration(e))
+}
+
+// exactPattern returns the -test.bench pattern for a full name. Package testing
+// splits both at every slash, even one that was part of a name given to b.Run.
+func exactPattern(name string) string {
+	return "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
+}
