@@ -1,0 +1,107 @@
+package loop
+
+import (
+	"iter"
+	"slices"
+)
+
+// maxIdle is how many coroutines are kept for reuse. Starting one costs as
+// much as ten switches, and keeping one costs its stack, a few kilobytes.
+const maxIdle = 1 << 14
+
+// A body is what a task runs.
+type body interface {
+	run()
+	owner() *Task
+	function() any // the user's function, to name in a Turn
+}
+
+// A coroutine is a stack that runs the bodies of tasks, one after another.
+type coroutine struct {
+	next  func() (struct{}, bool)
+	stop  func()
+	yield func(struct{}) bool
+
+	body        body // nil when idle
+	inMicrotask bool // it was resumed after an await, so no caller waits for it
+	index       int  // in scheduler.all
+}
+
+func (c *coroutine) serve(yield func(struct{}) bool) {
+	c.yield = yield
+	for {
+		c.body.run()
+		c.body = nil
+		if !yield(struct{}{}) {
+			return
+		}
+	}
+}
+
+// A scheduler lends coroutines to tasks, and switches between them.
+type scheduler struct {
+	all, idle []*coroutine
+	running   *Task // nil in a callback
+	host      *Task // the task that the loop itself resumed
+	closed    bool
+}
+
+func (s *scheduler) start(t *Task, b body) {
+	if s.closed {
+		return
+	}
+	var c *coroutine
+	if n := len(s.idle) - 1; n >= 0 {
+		c, s.idle = s.idle[n], s.idle[:n]
+	} else {
+		c = &coroutine{index: len(s.all)}
+		c.next, c.stop = iter.Pull(c.serve)
+		s.all = append(s.all, c)
+	}
+	c.body, c.inMicrotask = b, false
+	t.coroutine = c
+	s.enter(t)
+}
+
+// enter runs t until it awaits or ends.
+func (s *scheduler) enter(t *Task) {
+	caller, c := s.running, t.coroutine
+	s.running = t
+	c.next()
+	s.running = caller
+	if c.body == nil {
+		t.coroutine = nil
+		s.release(c)
+	}
+}
+
+func (s *scheduler) release(c *coroutine) {
+	if len(s.idle) < maxIdle {
+		s.idle = append(s.idle, c)
+		return
+	}
+	c.stop()
+	last := len(s.all) - 1
+	s.all[c.index], s.all[last].index = s.all[last], c.index
+	s.all = slices.Delete(s.all, last, last+1)
+}
+
+// unwind ends every coroutine, and so runs the deferred calls of suspended
+// tasks. Those leave by runtime.Goexit, since a task could recover a panic.
+// Goexit spreads to the caller of stop, so that is a goroutine to spare.
+func (s *scheduler) unwind() {
+	s.closed, s.host = true, nil
+	for len(s.all) > 0 {
+		onGoroutine(func() {
+			for n := len(s.all) - 1; n >= 0; n-- {
+				c := s.all[n]
+				s.all = s.all[:n]
+				if c.body != nil {
+					s.running = c.body.owner()
+				}
+				c.stop()
+			}
+		})
+	}
+	s.all, s.idle, s.running = nil, nil, nil
+}

@@ -1,0 +1,171 @@
+package loop
+
+import "slices"
+
+// All returns a promise of the values of ps, in order. The first rejection
+// rejects it at once; the other promises go on.
+func All[T any](l *Loop, ps ...*Promise[T]) *Promise[[]T] {
+	return newJoin(l, ps, 1<<rejected, func(ps []*Promise[T], failed *core) ([]T, error) {
+		if failed != nil {
+			return nil, failed.err()
+		}
+		return collect(ps, func(p *Promise[T]) T { return p.value }), nil
+	})
+}
+
+// A Pair holds the values of [All2].
+type Pair[A, B any] struct {
+	First  A
+	Second B
+}
+
+// All2 is [All] for two promises of different types.
+func All2[A, B any](a *Promise[A], b *Promise[B]) *Promise[Pair[A, B]] {
+	return allOf(func() Pair[A, B] { return Pair[A, B]{a.value, b.value} }, &a.core, &b.core)
+}
+
+// A Triple holds the values of [All3].
+type Triple[A, B, C any] struct {
+	First  A
+	Second B
+	Third  C
+}
+
+// All3 is [All] for three promises of different types.
+func All3[A, B, C any](a *Promise[A], b *Promise[B], c *Promise[C]) *Promise[Triple[A, B, C]] {
+	values := func() Triple[A, B, C] { return Triple[A, B, C]{a.value, b.value, c.value} }
+	return allOf(values, &a.core, &b.core, &c.core)
+}
+
+func allOf[R any](values func() R, cs ...*core) *Promise[R] {
+	return newJoin(cs[0].loop, cs, 1<<rejected, func(_ []*core, failed *core) (none R, _ error) {
+		if failed != nil {
+			return none, failed.err()
+		}
+		return values(), nil
+	})
+}
+
+// A Result is the outcome of a promise: a value, or an error.
+type Result[T any] struct {
+	Value T
+	Err   error
+}
+
+// AllSettled returns a promise of the outcomes of ps, in order. It is never
+// rejected.
+func AllSettled[T any](l *Loop, ps ...*Promise[T]) *Promise[[]Result[T]] {
+	return newJoin(l, ps, 0, func(ps []*Promise[T], _ *core) ([]Result[T], error) {
+		return collect(ps, func(p *Promise[T]) Result[T] { return Result[T]{p.value, p.err()} }), nil
+	})
+}
+
+// Race returns a promise that settles as the first of ps does. The others go
+// on. With no promises it never settles.
+func Race[T any](l *Loop, ps ...*Promise[T]) *Promise[T] {
+	if len(ps) == 0 {
+		return New(l, func(Resolver[T]) {})
+	}
+	return newJoin(l, ps, 1<<fulfilled|1<<rejected, outcomeOf[T])
+}
+
+// Any returns a promise of the first value among ps. If all are rejected, or
+// there are none, it is rejected with an [*AggregateError].
+func Any[T any](l *Loop, ps ...*Promise[T]) *Promise[T] {
+	return newJoin(l, ps, 1<<fulfilled, func(ps []*Promise[T], winner *core) (none T, _ error) {
+		if winner == nil {
+			return none, &AggregateError{collect(ps, (*Promise[T]).err)}
+		}
+		return outcomeOf(ps, winner)
+	})
+}
+
+func outcomeOf[T any](ps []*Promise[T], winner *core) (T, error) {
+	p := ps[slices.IndexFunc(ps, func(p *Promise[T]) bool { return &p.core == winner })]
+	return p.value, p.err()
+}
+
+func collect[P, V any](ps []P, get func(P) V) []V {
+	vs := make([]V, len(ps))
+	for i, p := range ps {
+		vs[i] = get(p)
+	}
+	return vs
+}
+
+// A stateSet has the bit 1<<s for each state s in it.
+type stateSet uint8
+
+func (set stateSet) has(s state) bool { return set&(1<<s) != 0 }
+
+// A join settles one promise from many. It is the reaction of all its inputs.
+type join[P promise, R any] struct {
+	result   *Promise[R] // nil once decided
+	inputs   []P
+	left     int
+	decisive stateSet
+	// decide makes the outcome, from the first input in a decisive state or,
+	// given nil, from all of them.
+	decide func(inputs []P, first *core) (R, error)
+}
+
+func newJoin[P promise, R any](l *Loop, ps []P, decisive stateSet, decide func([]P, *core) (R, error)) *Promise[R] {
+	l.checkThread()
+	result := &Promise[R]{core: core{loop: l}}
+	if len(ps) == 0 {
+		result.settle(decide(nil, nil))
+		return result
+	}
+	j := &join[P, R]{result: result, inputs: slices.Clone(ps), decisive: decisive, decide: decide}
+
+	// An input that has settled and decides nothing would queue a microtask
+	// that only counts. Nothing can come between those, so one stands for all.
+	var counted *core
+	for _, p := range ps {
+		c := p.base()
+		c.checkLoop(l)
+		if c.state != pending && !decisive.has(c.state) {
+			c.handled, counted = true, c
+			continue
+		}
+		j.left++
+		c.subscribe(j)
+	}
+	if counted != nil {
+		j.left++
+		counted.subscribe(j)
+	}
+	return result
+}
+
+func (j *join[P, R]) react(input *core) {
+	j.left--
+	switch {
+	case j.decided():
+	case j.decisive.has(input.state):
+		j.finish(input)
+	case j.left == 0:
+		j.finish(nil)
+	}
+}
+
+func (j *join[P, R]) finish(first *core) {
+	result, inputs, decide := j.result, j.inputs, j.decide
+	j.result, j.inputs, j.decide = nil, nil, nil
+	result.settle(decide(inputs, first))
+	if j.left == 0 {
+		return
+	}
+	for _, p := range inputs {
+		if c := p.base(); c.state == pending {
+			c.unsubscribe(j)
+		}
+	}
+}
+
+func (j *join[P, R]) decided() bool { return j.result == nil }
+
+func isDecided(r reaction) bool {
+	j, ok := r.(interface{ decided() bool })
+	return ok && j.decided()
+}

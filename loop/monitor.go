@@ -1,0 +1,93 @@
+package loop
+
+import (
+	"fmt"
+	"reflect"
+	"runtime"
+	"time"
+)
+
+const (
+	longTurn     = 50 * time.Millisecond
+	maxLongTurns = 1000
+)
+
+const (
+	phaseMain   = "main"
+	phaseTimers = "timers"
+	phasePoll   = "poll"
+	phaseCheck  = "check"
+)
+
+// A Monitor records what held the loop up. It may be read on the loop, or after
+// the run.
+type Monitor struct {
+	Timers    int           // how many fired
+	MaxLag    time.Duration // the longest that a due timer waited
+	TotalLag  time.Duration // of all the timers
+	LongTurns []Turn        // the latest 1000 that took over 50 ms
+
+	start   time.Duration // of the current turn
+	suspect any           // the first of the user's functions to run in it
+}
+
+// A Turn is one callback, with the ticks and microtasks that follow it.
+type Turn struct {
+	Phase    string        // "main", "timers", "poll" or "check"
+	Start    time.Duration // since the run began
+	Duration time.Duration
+	Func     string // name, file and line of the callback or first task, if known
+}
+
+// Monitor starts monitoring the loop, if it has not already, and returns the
+// record. From then on each turn reads the clock.
+func (l *Loop) Monitor() *Monitor {
+	if l.monitor == nil {
+		l.monitor = &Monitor{start: l.now()}
+		if t := l.tasks.running; t != nil {
+			l.monitor.blame(t.coroutine.body.function())
+		}
+	}
+	return l.monitor
+}
+
+func (m *Monitor) fired(lag time.Duration) {
+	m.Timers++
+	m.TotalLag += lag
+	m.MaxLag = max(m.MaxLag, lag)
+}
+
+func (m *Monitor) begin(now time.Duration, r reaction) {
+	m.start = now
+	switch r := r.(type) {
+	case callback:
+		m.blame(r)
+	case *Timer:
+		m.blame(r.f)
+	}
+}
+
+func (m *Monitor) blame(f any) {
+	if m.suspect == nil {
+		m.suspect = f
+	}
+}
+
+func (m *Monitor) end(now time.Duration, phase string) {
+	if d := now - m.start; d > longTurn {
+		if len(m.LongTurns) == maxLongTurns {
+			m.LongTurns = m.LongTurns[1:]
+		}
+		m.LongTurns = append(m.LongTurns, Turn{phase, m.start, d, describe(m.suspect)})
+	}
+	m.suspect = nil
+}
+
+func describe(f any) string {
+	if f == nil {
+		return ""
+	}
+	fn := runtime.FuncForPC(reflect.ValueOf(f).Pointer())
+	file, line := fn.FileLine(fn.Entry())
+	return fmt.Sprintf("%s %s:%d", fn.Name(), file, line)
+}

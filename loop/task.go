@@ -1,0 +1,137 @@
+package loop
+
+import "runtime"
+
+// A Task is a running async function. A function that takes one may await.
+// It is of use only to the function that it was given to, until that returns.
+type Task struct {
+	*Loop
+	coroutine *coroutine
+}
+
+// Async calls f as a task, and returns a promise of its result. Like an async
+// function, f runs at once, up to its first await.
+func Async[T any](l *Loop, f func(*Task) (T, error)) *Promise[T] {
+	l.checkThread()
+	a := &async[T]{f: f}
+	a.loop, a.task.Loop = l, l
+	l.tasks.start(&a.task, a)
+	return &a.Promise
+}
+
+// An async is one call of an async function.
+type async[T any] struct {
+	Promise[T]
+	task Task
+	f    func(*Task) (T, error)
+}
+
+func (a *async[T]) run() {
+	defer func() {
+		a.f = nil
+		if v := recover(); v != nil {
+			a.abandon(newPanicError(v))
+		}
+	}()
+	a.settle(a.f(&a.task))
+}
+
+func (a *async[T]) owner() *Task { return &a.task }
+
+func (a *async[T]) function() any { return a.f }
+
+// A mainTask is the task of Run. Nothing awaits it, and its failure is the run's.
+type mainTask struct {
+	task Task
+	f    func(*Task) error
+	done bool
+}
+
+func (m *mainTask) react(*core) { m.task.tasks.start(&m.task, m) }
+
+func (m *mainTask) run() {
+	defer func() {
+		if v := recover(); v != nil {
+			m.task.fail(newPanicError(v))
+		}
+	}()
+	if err := m.f(&m.task); err != nil {
+		m.task.fail(err)
+	}
+	m.done = true
+}
+
+func (m *mainTask) owner() *Task { return &m.task }
+
+func (m *mainTask) function() any { return m.f }
+
+// Await suspends t until p has settled, and returns p's outcome. Other
+// callbacks and tasks run meanwhile, and even if p has settled already, the
+// microtasks in the queue go first.
+//
+// If the run ends first, Await does not return: t's deferred calls run, as
+// with [runtime.Goexit].
+func (p *Promise[T]) Await(t *Task) (T, error) {
+	t.await(&p.core)
+	return p.value, p.err()
+}
+
+func (t *Task) await(c *core) {
+	l := t.Loop
+	if l.tasks.running != t {
+		panic("loop: Await with a task that is not the running one; " +
+			"a callback cannot await, and each Async function awaits with its own task")
+	}
+	c.checkLoop(l)
+	co := t.coroutine
+	if c.state != pending && co.inMicrotask && l.microtasks.len() == 0 && !l.stopped.Load() {
+		c.handled = true // t would run next, so it goes on
+		return
+	}
+	c.subscribe(t)
+	if l.tasks.host == t && t.runGuests() {
+		return
+	}
+	if !co.yield(struct{}{}) {
+		runtime.Goexit()
+	}
+}
+
+// skipMicrotask lets the queued microtasks go first, as "await null" does.
+func (t *Task) skipMicrotask() {
+	t.await(&t.settled)
+}
+
+// react continues t after an await.
+func (t *Task) react(*core) {
+	t.tasks.host = t
+	t.resume()
+	t.tasks.host = nil
+}
+
+func (t *Task) resume() {
+	if t.monitor != nil {
+		t.monitor.blame(t.coroutine.body.function())
+	}
+	t.coroutine.inMicrotask = true
+	t.tasks.enter(t)
+}
+
+// runGuests resumes the tasks at the front of the microtask queue, and reports
+// whether t's own turn came. Going back to the loop for each would take twice
+// the switches. Other jobs are left to the loop, so that their panics do not
+// unwind t's stack.
+func (t *Task) runGuests() bool {
+	for t.microtasks.len() > 0 && !t.stopped.Load() {
+		guest, ok := t.microtasks.front().reaction.(*Task)
+		if !ok {
+			break
+		}
+		t.microtasks.pop()
+		if guest == t {
+			return true
+		}
+		guest.resume()
+	}
+	return false
+}

@@ -1,0 +1,102 @@
+package loop
+
+import "time"
+
+// A Timer is a timeout or an interval.
+type Timer struct {
+	timer    timer
+	loop     *Loop
+	f        func()        // nil once it is done or cleared
+	interval time.Duration // zero for a timeout
+	unref    bool
+}
+
+// SetTimeout runs f once, no sooner than after d. As in Node, a delay under a
+// millisecond is a millisecond.
+func (l *Loop) SetTimeout(d time.Duration, f func()) *Timer {
+	t := &Timer{loop: l, f: f}
+	l.startTimer(&t.timer, d, t)
+	return t
+}
+
+// SetInterval runs f every d, counted from the start of its last call, until
+// the timer is cleared.
+func (l *Loop) SetInterval(d time.Duration, f func()) *Timer {
+	t := l.SetTimeout(d, f)
+	t.interval = t.timer.list.delay
+	return t
+}
+
+// Clear stops the timer, if it has not finished.
+func (t *Timer) Clear() {
+	t.Unref()
+	t.f = nil
+	t.loop.timers.remove(&t.timer)
+}
+
+// Unref lets the run end before the timer fires.
+func (t *Timer) Unref() {
+	if !t.unref {
+		t.unref = true
+		t.loop.refs--
+	}
+}
+
+func (t *Timer) react(*core) {
+	f := t.f
+	if t.interval == 0 {
+		t.Clear()
+	} else {
+		defer t.rearm(t.loop.now())
+	}
+	f()
+}
+
+func (t *Timer) rearm(start time.Duration) {
+	if t.f != nil {
+		t.loop.timers.add(&t.timer, start, t.interval)
+	}
+}
+
+// Delay returns a promise that a timeout of d fulfils with v.
+func Delay[T any](l *Loop, d time.Duration, v T) *Promise[T] {
+	p := new(delay[T])
+	p.loop, p.value = l, v
+	l.startTimer(&p.timer, d, p)
+	return &p.Promise
+}
+
+// Sleep returns a promise that a timeout of d fulfils.
+func (l *Loop) Sleep(d time.Duration) *Promise[struct{}] {
+	return Delay(l, d, struct{}{})
+}
+
+type delay[T any] struct {
+	Promise[T]
+	timer timer
+}
+
+func (p *delay[T]) react(*core) {
+	p.loop.refs--
+	p.announce(fulfilled)
+}
+
+func (l *Loop) startTimer(t *timer, d time.Duration, r reaction) {
+	l.checkThread()
+	l.refs++
+	t.reaction = r
+	l.timers.add(t, l.now(), d)
+}
+
+func (l *Loop) runTimers() {
+	if len(l.timers.heap) == 0 || l.stopped.Load() {
+		return
+	}
+	l.timers.due(l.now(), func(t *timer) bool {
+		if l.monitor != nil {
+			l.monitor.fired(l.now() - t.due)
+		}
+		l.turn(phaseTimers, t.reaction)
+		return !l.stopped.Load()
+	})
+}
