@@ -1,0 +1,127 @@
+package timeline
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A row of the waterfall is a wait and its repeats, in order of start.
+type row struct {
+	waits   []Wait
+	onChain bool
+}
+
+// fold gathers into rows the waits that share a site and whose labels have the
+// same pattern. They need not be adjacent: a loop that makes two requests for
+// each item becomes two rows.
+func fold(waits []Wait, pattern func(label string) string) []row {
+	onChain := make([]bool, len(waits))
+	for _, i := range longestChain(waits) {
+		onChain[i] = true
+	}
+
+	type key struct{ site, pattern string }
+	index := make(map[key]int)
+	var rows []row
+	for i, w := range waits {
+		k := key{w.Site, pattern(w.Label)}
+		n, ok := index[k]
+		if !ok {
+			n = len(rows)
+			index[k] = n
+			rows = append(rows, row{})
+		}
+		rows[n].waits = append(rows[n].waits, w)
+		rows[n].onChain = rows[n].onChain || onChain[i]
+	}
+	return rows
+}
+
+// withoutIDs is a pattern under which labels match if they differ only in
+// words that hold a digit, such as numbers, hashes and UUIDs.
+func withoutIDs(label string) string {
+	var b strings.Builder
+	for label != "" {
+		n := strings.IndexFunc(label, isSeparator)
+		switch {
+		case n < 0:
+			n = len(label)
+		case n == 0:
+			_, n = utf8.DecodeRuneInString(label)
+		}
+		if word := label[:n]; strings.ContainsFunc(word, unicode.IsDigit) {
+			b.WriteByte('*')
+		} else {
+			b.WriteString(word)
+		}
+		label = label[n:]
+	}
+	return b.String()
+}
+
+// firstWord is a looser pattern, which also matches /users/ann with /users/bob.
+func firstWord(label string) string {
+	if n := strings.IndexFunc(label, isSeparator); n >= 0 {
+		label = label[:n]
+	}
+	return withoutIDs(label)
+}
+
+func isSeparator(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_'
+}
+
+// label returns the words with which all the row's labels begin and end, with
+// a star for what differs.
+func (r row) label() string {
+	first := r.waits[0].Label
+	head, tail, shortest, same := len(first), len(first), len(first), true
+	for _, w := range r.waits[1:] {
+		if w.Label == first {
+			continue
+		}
+		same, shortest = false, min(shortest, len(w.Label))
+		for !strings.HasPrefix(w.Label, first[:head]) {
+			head--
+		}
+		for !strings.HasSuffix(w.Label, first[len(first)-tail:]) {
+			tail--
+		}
+	}
+	if same {
+		return first
+	}
+	tail = min(tail, shortest-head)
+	partial := func(r rune) bool { return r == utf8.RuneError || !isSeparator(r) }
+	return strings.TrimRightFunc(first[:head], partial) + "*" + strings.TrimLeftFunc(first[len(first)-tail:], partial)
+}
+
+// note says how the row's waits repeat, and whether they finished.
+func (r row) note() string {
+	n, unfinished := len(r.waits), 0
+	for _, w := range r.waits {
+		if w.Unfinished {
+			unfinished++
+		}
+	}
+
+	var note string
+	switch peak := Peak(r.waits); {
+	case n == 1 && unfinished == 1:
+		return " (unfinished)"
+	case n == 1:
+		return ""
+	case r.waits[0].Start == r.waits[n-1].Start, peak == n:
+		note = fmt.Sprintf("%d× at once", n)
+	case peak == 1:
+		note = fmt.Sprintf("%d× in a row", n)
+	default:
+		note = fmt.Sprintf("%d×, %d at a time", n, peak)
+	}
+	if unfinished > 0 {
+		note += fmt.Sprintf(", %d unfinished", unfinished)
+	}
+	return " (" + note + ")"
+}

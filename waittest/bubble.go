@@ -1,0 +1,147 @@
+package waittest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/waitbench/waitbench/internal/timeline"
+)
+
+const (
+	// longRun is the virtual time after which the watchdog suspects a run of being endless.
+	longRun = time.Hour
+	// forever is the virtual time after which a function is taken to be
+	// deadlocked. With no timer pending, the clock gets there at once.
+	forever = 50 * 365 * 24 * time.Hour
+)
+
+// errExited is what t.Fatal and t.Skip look like from outside.
+var errExited = errors.New("the function or a handler called runtime.Goexit, or Fatal or Skip on another test's t")
+
+// measure calls f in a new bubble, while the calling goroutine keeps watch on
+// the real clock.
+func measure(f func(*Env)) (Result, error) {
+	var (
+		e       = new(Env)
+		result  Result
+		started = make(chan struct{})
+		done    = make(chan any, 1)
+	)
+	go func() {
+		defer func() { done <- recover() }()
+		inBubble(func() {
+			e.bubble = currentBubble()
+			e.ctx, e.cancel = context.WithCancel(context.Background())
+			e.recorder = timeline.NewRecorder()
+			close(started)
+			result = e.run(f)
+		})
+	}()
+
+	ticker := time.NewTicker(watchInterval)
+	defer ticker.Stop()
+	dog := watchdog{e: e}
+	for {
+		select {
+		case <-ticker.C:
+			<-started
+			if err := dog.check(); err != nil {
+				e.fail(err)
+				e.abandoned.Store(true)
+				return Result{}, e.failure()
+			}
+		case p := <-done:
+			switch {
+			case p == nil:
+			case e.bubble == "":
+				e.fail(fmt.Errorf("cannot start a virtual clock: %v\n"+
+					"Call waittest from the test itself, not inside synctest.Test or another run", p))
+			default: // synctest panics if goroutines remain
+				e.fail(leakError(goroutinesIn(e.bubble)))
+			}
+			return result, e.failure()
+		}
+	}
+}
+
+// inBubble calls f in a new synctest bubble. It may end the calling goroutine.
+//
+// synctest.Test wants a *testing.T, which a benchmark does not have. A zero T
+// serves, although that is not documented. Tests get one too: on the real T,
+// synctest would turn a t.Fatal into a panic, and an abandoned bubble would
+// outlive its test.
+func inBubble(f func()) {
+	synctest.Test(new(testing.T), func(*testing.T) { f() })
+}
+
+// run is the bubble's main goroutine. It calls f on another, so that it is
+// still there to clean up whatever becomes of f.
+func (e *Env) run(f func(*Env)) Result {
+	start := time.Now()
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		e.guard("the function", func() { f(e) })
+	}()
+	if !e.await(done) {
+		// Waking the function now could make it report to a finished test.
+		return Result{}
+	}
+	e.returned.Store(true)
+	// Whatever else happens at this instant counts, whoever is scheduled first.
+	synctest.Wait()
+	result := newResult(time.Since(start), e.recorder.Waits())
+	e.close()
+	return result
+}
+
+// await reports whether done is closed before the run is given up. It looks up
+// at doubling intervals, because only the main goroutine can stop the clock of
+// an endless run, by returning.
+func (e *Env) await(done <-chan struct{}) bool {
+	timer := time.NewTimer(longRun)
+	defer timer.Stop()
+	for d := longRun; d < forever; d *= 2 {
+		timer.Reset(d)
+		select {
+		case <-done:
+			return true
+		case <-timer.C:
+		}
+		e.overtime.Store(true)
+		if e.abandoned.Load() {
+			return false
+		}
+	}
+	e.fail(deadlockError(goroutinesIn(e.bubble)))
+	return false
+}
+
+// guard calls f, the user's code, and voids the run if f does not return.
+func (e *Env) guard(what string, f func()) {
+	returned := false
+	defer func() {
+		if p := recover(); p != nil {
+			e.fail(fmt.Errorf("%s panicked: %v\n\n%s", what, p, panicStack()))
+		} else if !returned {
+			e.fail(errExited)
+		}
+	}()
+	f()
+	returned = true
+}
+
+// panicStack returns the stack of the panic that is being recovered.
+func panicStack() string {
+	stack := string(debug.Stack())
+	if i := strings.Index(stack, "\npanic("); i >= 0 {
+		stack = stack[i:]
+	}
+	return strings.TrimSpace(stack)
+}

@@ -1,0 +1,142 @@
+package waittest
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/waitbench/waitbench/internal/timeline"
+)
+
+// An Env provides the things that a measured function waits for. It is safe for
+// concurrent use. Neither it nor what it returns may be used after the run.
+type Env struct {
+	ctx      context.Context
+	cancel   context.CancelFunc
+	recorder *timeline.Recorder
+	bubble   string // identifies the run's goroutines in a stack dump
+
+	// The watchdog shares these from outside the bubble.
+	overtime  atomic.Bool // the virtual clock has passed longRun
+	returned  atomic.Bool // the function has returned or exited
+	abandoned atomic.Bool // the run has been given up
+
+	mu      sync.Mutex
+	err     error     // the first reason why the run is void
+	horizon time.Time // when the last wait of known length is due
+	closers []func()
+}
+
+// Context returns a context that is canceled when the function returns.
+func (e *Env) Context() context.Context { return e.ctx }
+
+// Wait blocks for d and records that as a wait. It stands for a call to
+// anything slow, such as a cache or a gRPC service.
+//
+// If ctx is done first, Wait returns ctx.Err() and the wait is unfinished.
+// If ctx is done already, nothing is recorded.
+func (e *Env) Wait(ctx context.Context, label string, d time.Duration) error {
+	e.parkIfAbandoned()
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	span := e.open(label, callSite())
+	if err := e.sleep(ctx, d); err != nil {
+		span.Cancel()
+		return err
+	}
+	span.End()
+	return nil
+}
+
+// Begin starts a wait and returns the function that ends it. It does not block,
+// so it suits callbacks and tasks on an event loop, which bring their own delay.
+// Calls of end after the first do nothing.
+func (e *Env) Begin(label string) (end func()) {
+	e.parkIfAbandoned()
+	return e.open(label, callSite()).End
+}
+
+func (e *Env) open(label, site string) timeline.Span {
+	if e.ctx.Err() != nil {
+		return timeline.Span{} // the result has been taken
+	}
+	return e.recorder.Open(label, site)
+}
+
+// parkIfAbandoned keeps a runaway loop from slowing the tests that follow.
+func (e *Env) parkIfAbandoned() {
+	if e.abandoned.Load() {
+		select {}
+	}
+}
+
+// sleep blocks for d, or until ctx is done.
+func (e *Env) sleep(ctx context.Context, d time.Duration) error {
+	due := time.Now().Add(d)
+	e.mu.Lock()
+	if due.After(e.horizon) {
+		e.horizon = due
+	}
+	e.mu.Unlock()
+
+	// Simultaneous timers fire in random order, so settle a tie here.
+	if deadline, ok := ctx.Deadline(); ok && !deadline.After(due) {
+		<-ctx.Done()
+		return ctx.Err()
+	}
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// fail voids the run. The first reason stands: later ones tend to follow from it.
+func (e *Env) fail(err error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.err == nil {
+		e.err = err
+	}
+}
+
+func (e *Env) failure() error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.err
+}
+
+// onClose registers f to be called at the end of the run.
+func (e *Env) onClose(f func()) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.closers = append(e.closers, f)
+}
+
+// grace is the virtual time that goroutines have to exit after the function.
+const grace = time.Minute
+
+// close lets the work that outlives the function run out, and then takes down
+// the servers and databases.
+func (e *Env) close() {
+	e.cancel()
+	e.mu.Lock()
+	remaining := max(time.Until(e.horizon), 0)
+	e.mu.Unlock()
+	time.Sleep(min(remaining, forever) + grace)
+
+	e.mu.Lock()
+	closers := e.closers
+	e.mu.Unlock()
+	for _, f := range closers {
+		f()
+	}
+	if len(closers) > 0 {
+		time.Sleep(time.Second) // a server lingers over a connection that it has cut short
+	}
+}
