@@ -1,0 +1,109 @@
+package benchfile
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/perf/benchfmt"
+	"golang.org/x/perf/benchunit"
+)
+
+// maxKeys bounds the configuration, which every result carries. A program
+// that prints more keys than this is logging.
+const maxKeys = 200
+
+type setting struct{ key, value string }
+
+var (
+	settingLine = regexp.MustCompile(`^(\p{Ll}[^\s\p{Lu}:]*):(?:[ \t]+(.*))?$`)
+	// toolMessage matches what the go command, the runtime and loggers print
+	// in the form of configuration.
+	toolMessage = regexp.MustCompile(`^(?:go: [a-z]+[ :]|(?:coverage|debug|error|fatal|hint|info|signal|testing|warn|warning):)`)
+)
+
+// configLine reads a "key: value" line. The format takes every such line for
+// configuration, but programs print them too, so its place decides.
+func (s *stream) configLine(line []byte) bool {
+	if !bytes.Contains(line, []byte(":")) {
+		return false
+	}
+	m := settingLine.FindSubmatch(line)
+	if m == nil || toolMessage.Match(line) && !hasPrefix(line, "go: devel") {
+		return false
+	}
+	set := setting{string(m[1]), string(m[2])}
+	_, known := s.result.ConfigIndex(set.key)
+	midRun := s.running && s.measured && !s.spaced
+	switch {
+	case set.key == "goos":
+		if s.measured || s.crash != "" || s.started.state == named {
+			s.interrupt()
+		}
+		s.running = true
+		fallthrough
+	case set.key == "goarch", set.key == "pkg" && s.started.state != named:
+		s.adoptConfig()
+		s.set(set)
+	case set.key == "cpu" && !s.measured && s.started.state != named:
+		s.adoptConfig()
+		s.set(set)
+	case s.started.state != idle:
+		s.logKeys[set.key] = true
+		return false
+	case s.logKeys[set.key], midRun && (!known || set.key == "cpu"), len(s.result.Config)+len(s.proposed) > maxKeys:
+		return false
+	case known, !s.noisy && !s.running:
+		s.adoptConfig()
+		s.set(set)
+	default:
+		s.proposed = append(s.proposed, set)
+	}
+	s.spaced = true
+	return true
+}
+
+// logged notes a program's own line. What stood just before it was no header.
+func (s *stream) logged() {
+	s.proposed, s.noisy, s.spaced = s.proposed[:0], true, false
+}
+
+func (s *stream) adoptConfig() {
+	for _, set := range s.proposed {
+		s.set(set)
+	}
+	s.proposed = s.proposed[:0]
+}
+
+func (s *stream) set(set setting) {
+	s.result.SetConfig(set.key, set.value)
+	if i, ok := s.result.ConfigIndex(set.key); ok {
+		s.result.Config[i].File = true
+	}
+}
+
+// unitLine reads a line such as "Unit hit-% better=higher".
+func (s *stream) unitLine(line []byte) bool {
+	if word, _ := cutField(line); string(word) != "Unit" {
+		return false
+	}
+	fields := strings.Fields(string(line))
+	if len(fields) < 3 || !slices.ContainsFunc(fields[2:], func(f string) bool { return strings.Contains(f, "=") }) {
+		return false // "Unit tests passed"
+	}
+	_, tidy := benchunit.Tidy(1, fields[1])
+	for _, field := range fields[2:] {
+		key, value, ok := strings.Cut(field, "=")
+		id := benchfmt.UnitMetadataKey{Unit: tidy, Key: key}
+		switch have := s.run.Units[id]; {
+		case !ok || key == "":
+			s.unreadable(s.line, "expected key=value in Unit line, found %.40q", field)
+		case have == nil:
+			s.run.Units[id] = &benchfmt.UnitMetadata{UnitMetadataKey: id, OrigUnit: fields[1], Value: value}
+		case have.Value != value:
+			s.unreadable(s.line, "metadata %s of unit %s already set to %s", key, fields[1], have.Value)
+		}
+	}
+	return true
+}
