@@ -1,0 +1,88 @@
+package render
+
+import (
+	"errors"
+	"flag"
+	"math"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+const hostile = "<img src=x>|*a*_[b](c)`\x1b[2J"
+
+var sample = []Block{
+	Heading{Level: 1, Text: "Slower", Tone: Bad},
+	Paragraph(strings.Repeat("Twenty columns each ", 7)),
+	List{"1. not a list", "# not a heading", "ask @someone", hostile},
+	Facts{"goos: linux"},
+	Code{Language: "go", Text: "if ok {\n\t// ```\n}\n"},
+	Table{
+		Columns: []Column{{Title: "name"}, {Title: "µs", Above: []string{"old"}, Right: true}, {Title: "change"}},
+		Rows: [][]Cell{
+			{{Text: "世界"}, {Text: "1.5", Notes: []string{"few samples"}}, {Text: "+9%", Tone: Bad}},
+			{{Text: hostile}, {Text: "10.5"}, {Text: "~", Notes: []string{"equal", "few samples"}}},
+			{{Text: "short"}},
+		},
+		Plots:  []Plot{{{1, 2}, {3, math.Inf(1)}}, {{0}, {0}}, nil},
+		Series: []string{"old", hostile},
+	},
+	Details{Summary: hostile, Blocks: []Block{Paragraph("Folded.")}},
+	Figure{Lines: []string{"a ██"}, SVG: "<svg></svg>", Image: "img/a b.svg", Alt: "A bar"},
+}
+
+func TestGolden(t *testing.T) {
+	for _, format := range []Format{Text, Markdown, HTML} {
+		var whole, parts strings.Builder
+		if err := Write(&whole, format, sample...); err != nil {
+			t.Fatal(err)
+		}
+		p := NewPrinter(&parts, format)
+		if err := errors.Join(p.Print(sample[:2]...), p.Print(sample[2:]...), p.Close()); err != nil {
+			t.Fatal(err)
+		}
+		if parts.String() != whole.String() {
+			t.Errorf("%s differs when it is printed in parts", format)
+		}
+
+		got, file := strings.Replace(whole.String(), style, "", 1), "testdata/sample."+string(format)
+		if *update {
+			if err := os.WriteFile(file, []byte(got), 0o666); err != nil {
+				t.Fatal(err)
+			}
+		}
+		want, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(string(want), got); diff != "" {
+			t.Errorf("%s: %s", file, diff)
+		}
+	}
+}
+
+func TestColourKeepsColumns(t *testing.T) {
+	var plain, coloured strings.Builder
+	p := &Printer{w: &coloured, format: Text, colour: true}
+	if err := errors.Join(Write(&plain, Text, sample[5]), p.Print(sample[5])); err != nil {
+		t.Fatal(err)
+	}
+	want := strings.Replace(plain.String(), "+9%", "\x1b[1;31m+9%\x1b[0m", 1)
+	if diff := cmp.Diff(want, coloured.String()); diff != "" {
+		t.Error(diff)
+	}
+}
+
+type fullDisk struct{}
+
+func (fullDisk) Write([]byte) (int, error) { return 0, os.ErrInvalid }
+
+func TestWriteErrorIsReturned(t *testing.T) {
+	if err := Write(fullDisk{}, Text, sample[5]); !errors.Is(err, os.ErrInvalid) {
+		t.Errorf("got %v", err)
+	}
+}
