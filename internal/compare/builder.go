@@ -1,0 +1,141 @@
+// Package compare arranges benchmark results in tables, with benchstat's
+// summaries, deltas and p-values.
+package compare
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"golang.org/x/perf/benchfmt"
+	"golang.org/x/perf/benchproc"
+)
+
+// A Layout says where each result goes. Its fields are benchstat's flags, in
+// the syntax of golang.org/x/perf/benchproc/syntax.
+type Layout struct {
+	Table, Row, Col, Ignore, Filter string
+}
+
+// A Builder collects results for a [Comparison].
+type Builder struct {
+	filter                   *benchproc.Filter
+	table, row, col, residue *benchproc.Projection
+	unit                     *benchproc.Field
+
+	grids map[benchproc.Key]grid // by table
+	nans  []string               // the benchmarks and units that had a NaN
+
+	// Projecting a result costs more than parsing it, so each name is
+	// projected once for as long as the configuration stays the same.
+	config []benchfmt.Config
+	routes map[string][]route
+}
+
+type (
+	grid  map[place]*Cell
+	place struct{ row, col benchproc.Key }
+)
+
+// A route leads one value of a result to its cell.
+type route struct {
+	unit   string
+	cell   *Cell // nil if the filter drops the value
+	sawNaN bool
+}
+
+// NewBuilder returns a Builder, or an error that names the flag at fault.
+func NewBuilder(l Layout) (*Builder, error) {
+	b := &Builder{grids: map[benchproc.Key]grid{}}
+	var err error
+	if b.filter, err = benchproc.NewFilter(l.Filter); err != nil {
+		return nil, fmt.Errorf("parsing -filter: %w", err)
+	}
+	var parser benchproc.ProjectionParser
+	if b.table, b.unit, err = parser.ParseWithUnit(l.Table, b.filter); err != nil {
+		return nil, fmt.Errorf("parsing -table: %w", err)
+	}
+	if b.row, err = parser.Parse(l.Row, b.filter); err != nil {
+		return nil, fmt.Errorf("parsing -row: %w", err)
+	}
+	if b.col, err = parser.Parse(l.Col, b.filter); err != nil {
+		return nil, fmt.Errorf("parsing -col: %w", err)
+	}
+	if _, err = parser.Parse(l.Ignore, b.filter); err != nil {
+		return nil, fmt.Errorf("parsing -ignore: %w", err)
+	}
+	b.residue = parser.Residue()
+	return b, nil
+}
+
+// Add adds the values of a result, which it does not keep.
+func (b *Builder) Add(r *benchfmt.Result) {
+	if b.routes == nil || !slices.EqualFunc(b.config, r.Config, sameConfig) {
+		b.config, b.routes = r.Clone().Config, map[string][]route{}
+	}
+	routes := b.routes[string(r.Name)]
+	if !slices.EqualFunc(routes, r.Values, func(to route, v benchfmt.Value) bool { return to.unit == v.Unit }) {
+		routes = b.route(r)
+		b.routes[string(r.Name)] = routes
+	}
+	for i, v := range r.Values {
+		switch to := &routes[i]; {
+		case to.cell == nil:
+		case !math.IsNaN(v.Value):
+			to.cell.Values = append(to.cell.Values, v.Value)
+		case !to.sawNaN:
+			to.sawNaN = true
+			to.cell.warn(errNaN)
+			b.nans = append(b.nans, fmt.Sprintf("%s: %s: %s is NaN, and is left out", r.GetConfig(".file"), r.Name, v.Unit))
+		}
+	}
+}
+
+var errNaN = errors.New("NaN samples are left out")
+
+func sameConfig(a, b benchfmt.Config) bool {
+	return a.Key == b.Key && bytes.Equal(a.Value, b.Value)
+}
+
+func (b *Builder) route(r *benchfmt.Result) []route {
+	routes := make([]route, len(r.Values))
+	for i, v := range r.Values {
+		routes[i].unit = v.Unit
+	}
+	match, _ := b.filter.Match(r) // no filter that parses can fail
+	if !match.Any() {
+		return routes
+	}
+	// Projections order their keys as they first see them, so they must not
+	// see what the filter drops.
+	kept := r
+	if !match.All() {
+		kept = r.Clone()
+		match.Apply(kept)
+	}
+	tables := b.table.ProjectValues(kept)
+	at, residue := place{b.row.Project(kept), b.col.Project(kept)}, b.residue.Project(kept)
+	for i := range routes {
+		if !match.Test(i) {
+			continue
+		}
+		g := b.grids[tables[0]]
+		if g == nil {
+			g = grid{}
+			b.grids[tables[0]] = g
+		}
+		tables = tables[1:]
+		cell := g[at]
+		if cell == nil {
+			cell = &Cell{Values: make([]float64, 0, 10), residue: residue} // -count 10 is usual
+			g[at] = cell
+		}
+		if residue != cell.residue {
+			cell.others = append(cell.others, residue)
+		}
+		routes[i].cell = cell
+	}
+	return routes
+}

@@ -1,0 +1,155 @@
+package compare
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/perf/benchunit"
+
+	"github.com/waitbench/waitbench/internal/render"
+)
+
+// Headline sums up the significant changes.
+func (c *Comparison) Headline() render.Heading {
+	var worse, better, compared int
+	for _, t := range c.Tables {
+		for _, row := range t.Rows {
+			for i, cell := range row.Cells {
+				if cell == nil || cell.Change == nil {
+					continue
+				}
+				compared++
+				switch row.shift(i, t.Unit.Better) {
+				case +1:
+					better++
+				case -1:
+					worse++
+				}
+			}
+		}
+	}
+	if compared == 0 {
+		return render.Heading{Level: 1, Text: "Benchmark results"}
+	}
+	return render.Heading{Level: 1, Text: fmt.Sprintf("%d worse and %d better, of %d compared", worse, better, compared)}
+}
+
+// Blocks returns the tables, each after the configuration that is new in it.
+func (c *Comparison) Blocks() []render.Block {
+	var blocks []render.Block
+	for i, t := range c.Tables {
+		var facts render.Facts
+		for _, s := range c.newConfig(i) {
+			facts = append(facts, strings.TrimSpace(s.String()))
+		}
+		if len(facts) > 0 {
+			blocks = append(blocks, facts)
+		}
+		blocks = append(blocks, t.block())
+	}
+	return blocks
+}
+
+func (t *Table) block() render.Table {
+	out := render.Table{Columns: []render.Column{{}}}
+	for i, col := range t.Columns {
+		labels := make([]string, len(col.Labels))
+		for j, label := range col.Labels {
+			labels[j] = label.Value
+		}
+		out.Series = append(out.Series, strings.Join(labels, " "))
+		out.Columns = append(out.Columns, render.Column{Above: labels, Title: t.Unit.Name, Right: true})
+		if i > 0 {
+			out.Columns = append(out.Columns, render.Column{Title: "vs base", Right: true}, render.Column{})
+		}
+	}
+
+	// Intervals are padded to one width, so that the values before them align.
+	widths := make([]int, len(t.Columns))
+	intervals := make([]string, 0, len(t.Rows)*len(t.Columns))
+	for _, row := range t.Rows {
+		for i, cell := range row.Cells {
+			if cell != nil {
+				interval := cell.Summary.PctRangeString()
+				intervals = append(intervals, interval)
+				widths[i] = max(widths[i], utf8.RuneCountInString(interval))
+			}
+		}
+	}
+
+	class := benchunit.ClassOf(t.Unit.Name)
+	for _, row := range t.Rows {
+		cells := append(make([]render.Cell, 0, len(out.Columns)), render.Cell{Text: row.Name})
+		plot := make(render.Plot, len(row.Cells))
+		scale := row.scale(class)
+		for i, cell := range row.Cells {
+			var value render.Cell
+			if cell != nil {
+				pad := strings.Repeat(" ", widths[i]-utf8.RuneCountInString(intervals[0]))
+				value = render.Cell{Text: scale.Format(cell.Summary.Center) + " ± " + pad + intervals[0], Notes: texts(cell.Summary.Warnings)}
+				plot[i], intervals = cell.Values, intervals[1:]
+			}
+			if cells = append(cells, value); i > 0 {
+				delta, test := row.changeCells(i, t.Unit.Better)
+				cells = append(cells, delta, test)
+			}
+		}
+		out.Rows, out.Plots = append(out.Rows, cells), append(out.Plots, plot)
+	}
+	if len(t.Rows) > 1 {
+		out.Rows, out.Plots = append(out.Rows, t.geomeanCells(class, widths)), append(out.Plots, nil)
+	}
+	return out
+}
+
+func (r Row) scale(class benchunit.Class) benchunit.Scaler {
+	centers := make([]float64, 0, 8)
+	for _, cell := range r.Cells {
+		if cell != nil {
+			centers = append(centers, cell.Summary.Center)
+		}
+	}
+	return benchunit.CommonScale(centers, class)
+}
+
+func (r Row) changeCells(i int, better Direction) (delta, test render.Cell) {
+	if r.Cells[i] == nil || r.Cells[i].Change == nil {
+		return delta, test
+	}
+	change := r.Cells[i].Change
+	tones := [...]render.Tone{render.Bad, render.Plain, render.Good}
+	return render.Cell{Text: r.delta(i), Tone: tones[r.shift(i, better)+1]},
+		render.Cell{Text: "(" + change.String() + ")", Tone: render.Muted, Notes: texts(change.Warnings)}
+}
+
+func (t *Table) geomeanCells(class benchunit.Class, intervalWidths []int) []render.Cell {
+	cells := []render.Cell{{Text: "geomean"}}
+	for i, col := range t.Columns {
+		var value render.Cell
+		if !math.IsNaN(col.Geomean) {
+			value.Text = benchunit.Scale(col.Geomean, class) + "   " + strings.Repeat(" ", intervalWidths[i])
+		}
+		if cells = append(cells, value); i > 0 {
+			cells = append(cells, render.Cell{Text: col.delta()}, render.Cell{})
+		}
+		cells[len(cells)-1].Notes = texts(col.Warnings)
+	}
+	return cells
+}
+
+func (c Column) delta() string {
+	if math.IsNaN(c.Ratio) {
+		return "?"
+	}
+	return fmt.Sprintf("%+.2f%%", (c.Ratio-1)*100)
+}
+
+func texts(warnings []error) []string {
+	var all []string
+	for _, w := range warnings {
+		all = append(all, w.Error())
+	}
+	return all
+}

@@ -1,0 +1,232 @@
+package compare
+
+import (
+	"errors"
+	"maps"
+	"math"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/aclements/go-moremath/stats"
+	"golang.org/x/perf/benchfmt"
+	"golang.org/x/perf/benchmath"
+	"golang.org/x/perf/benchproc"
+)
+
+// A Comparison is a sequence of tables.
+type Comparison struct {
+	Method   Method
+	Tables   []*Table
+	Warnings []string // about the input as a whole
+}
+
+// A Table compares each of its columns with the first, in one unit.
+type Table struct {
+	Config  []Setting // what its results share; every table has the same keys
+	Unit    Unit
+	Columns []Column
+	Rows    []Row
+}
+
+// A Setting is the value of a key, such as "goos" or "/size".
+type Setting struct{ Key, Value string }
+
+// A Column is the heading of a column, and its summary over all rows.
+type Column struct {
+	Labels   []Setting
+	Geomean  float64 // of the cells' centers, or NaN
+	Ratio    float64 // the geomean of their ratios to the first column, or NaN
+	Warnings []error
+}
+
+// A Row has a cell, or nil, for each column.
+type Row struct {
+	Name  string
+	Cells []*Cell
+}
+
+// A Cell is the samples of one row and column.
+type Cell struct {
+	Values []float64 // in ascending order
+	// Summary has all the warnings about the samples.
+	Summary benchmath.Summary
+	// Change compares the cell with the first of its row. It is nil in the
+	// first column, and where that is empty.
+	Change *benchmath.Comparison
+
+	// The keys that are neither shown nor ignored should not vary in a cell.
+	residue benchproc.Key
+	others  []benchproc.Key
+}
+
+func (c *Cell) warn(err error) {
+	if !slices.Contains(c.Summary.Warnings, err) {
+		c.Summary.Warnings = append(c.Summary.Warnings, err)
+	}
+}
+
+// Compare finishes the Builder's work. Whether a unit is exact comes from
+// units, not from m.
+func (b *Builder) Compare(m Method, units benchfmt.UnitMetadataMap) *Comparison {
+	c := &Comparison{Method: m, Warnings: b.nans}
+	b.routes = nil
+	for _, key := range sortedKeys(b.grids) {
+		t := b.grids[key].arrange()
+		delete(b.grids, key)
+		if len(t.Rows) == 0 {
+			continue
+		}
+		t.Unit = UnitOf(key.Get(b.unit), units)
+		t.Config = slices.DeleteFunc(settings(key), func(s Setting) bool { return s.Key == b.unit.Name })
+		m.Exact = t.Unit.Exact
+		t.summarize(m)
+		c.Tables = append(c.Tables, t)
+	}
+	return c
+}
+
+func sortedKeys[V any](m map[benchproc.Key]V) []benchproc.Key {
+	keys := slices.Collect(maps.Keys(m))
+	benchproc.SortKeys(keys)
+	return keys
+}
+
+func settings(key benchproc.Key) []Setting {
+	var all []Setting
+	for _, f := range key.Projection().FlattenedFields() {
+		all = append(all, Setting{f.Name, key.Get(f)})
+	}
+	return all
+}
+
+// arrange puts the cells that have samples in rows and columns.
+func (g grid) arrange() *Table {
+	maps.DeleteFunc(g, func(_ place, c *Cell) bool { return len(c.Values) == 0 })
+	rows, cols := map[benchproc.Key]int{}, map[benchproc.Key]int{}
+	for at := range g {
+		rows[at.row], cols[at.col] = 0, 0
+	}
+	t := new(Table)
+	for i, key := range sortedKeys(cols) {
+		cols[key] = i
+		t.Columns = append(t.Columns, Column{Labels: settings(key)})
+	}
+	t.Rows = make([]Row, len(rows))
+	for i, key := range sortedKeys(rows) {
+		rows[key] = i
+		t.Rows[i] = Row{Name: key.StringValues(), Cells: make([]*Cell, len(cols))}
+	}
+	for at, cell := range g {
+		t.Rows[rows[at.row]].Cells[cols[at.col]] = cell
+	}
+	return t
+}
+
+func (t *Table) summarize(m Method) {
+	var wg sync.WaitGroup
+	for rows := range slices.Chunk(t.Rows, len(t.Rows)/runtime.GOMAXPROCS(0)+1) {
+		wg.Go(func() {
+			for _, row := range rows {
+				row.summarize(m)
+			}
+		})
+	}
+	wg.Wait()
+	for i := range t.Columns {
+		t.summarizeColumn(i)
+	}
+}
+
+func (r Row) summarize(m Method) {
+	for i, cell := range r.Cells {
+		if cell == nil {
+			continue
+		}
+		if varying := benchproc.NonSingularFields(append(cell.others, cell.residue)); len(varying) > 0 {
+			names := make([]string, len(varying))
+			for j, f := range varying {
+				names[j] = f.Name
+			}
+			cell.warn(errors.New("benchmarks vary in " + strings.Join(names, ", ")))
+		}
+		slices.Sort(cell.Values)
+		summary := m.Summarize(cell.Values)
+		summary.Warnings = append(cell.Summary.Warnings, summary.Warnings...)
+		cell.Summary = summary
+		if base := r.Cells[0]; i > 0 && base != nil {
+			cell.Change = new(m.Compare(base.Values, cell.Values))
+		}
+	}
+}
+
+func (t *Table) summarizeColumn(i int) {
+	var centers, ratios []float64
+	unmatched, fromZero := false, false
+	for _, row := range t.Rows {
+		base, cell := row.Cells[0], row.Cells[i]
+		if cell == nil {
+			unmatched = unmatched || base != nil
+			continue
+		}
+		centers = append(centers, cell.Summary.Center)
+		switch {
+		case base == nil:
+		case base.Summary.Center == cell.Summary.Center:
+			ratios = append(ratios, 1) // zero to zero too
+		case base.Summary.Center == 0:
+			fromZero = true
+		default:
+			ratios = append(ratios, cell.Summary.Center/base.Summary.Center)
+		}
+	}
+
+	col := &t.Columns[i]
+	warnIf := func(cond bool, text string) {
+		if cond {
+			col.Warnings = append(col.Warnings, errors.New(text))
+		}
+	}
+	col.Geomean, col.Ratio = stats.GeoMean(centers), math.NaN()
+	warnIf(unmatched, "benchmark set differs from baseline; geomeans may not be comparable")
+	warnIf(math.IsNaN(col.Geomean), "summaries must be >0 to compute geomean")
+	if i > 0 && !fromZero {
+		col.Ratio = stats.GeoMean(ratios)
+		warnIf(math.IsNaN(col.Ratio), "ratios must be >0 to compute geomean")
+	}
+}
+
+// newConfig returns the "key: value" lines of table i that the table before it
+// does not share.
+func (c *Comparison) newConfig(i int) []Setting {
+	var changed []Setting
+	for j, s := range c.Tables[i].Config {
+		if i == 0 || s != c.Tables[i-1].Config[j] {
+			changed = append(changed, s)
+		}
+	}
+	return changed
+}
+
+func (s Setting) String() string { return s.Key + ": " + s.Value }
+
+// delta is the change from the first cell of a row to cell i, or "~" for noise.
+func (r Row) delta(i int) string {
+	return r.Cells[i].Change.FormatDelta(r.Cells[0].Summary.Center, r.Cells[i].Summary.Center)
+}
+
+// shift is +1 if cell i is significantly better than the first of its row, -1
+// if it is significantly worse, and otherwise 0.
+func (r Row) shift(i int, better Direction) int {
+	cell := r.Cells[i]
+	switch {
+	case cell.Change == nil || cell.Change.P > cell.Change.Alpha:
+		return 0
+	case cell.Summary.Center > r.Cells[0].Summary.Center:
+		return int(better)
+	case cell.Summary.Center < r.Cells[0].Summary.Center:
+		return -int(better)
+	}
+	return 0
+}

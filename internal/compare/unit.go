@@ -1,0 +1,66 @@
+package compare
+
+import (
+	"regexp"
+	"strings"
+
+	"golang.org/x/perf/benchfmt"
+	"golang.org/x/perf/benchunit"
+)
+
+// A Direction says which way a unit is better.
+type Direction int
+
+// The directions. Their values are the sign of an improvement.
+const (
+	Lower   Direction = -1
+	Unknown Direction = 0
+	Higher  Direction = +1
+)
+
+// String returns "lower" or "higher", as a Unit line spells them, or "".
+func (d Direction) String() string { return [...]string{"lower", "", "higher"}[d+1] }
+
+// A Unit is what is known of a unit of measurement.
+type Unit struct {
+	Name   string // tidied, such as "sec/op"
+	Better Direction
+	Exact  bool // it has no noise
+	Timed  bool // it is a time or a rate, and so depends on the machine
+}
+
+var (
+	timeWord = regexp.MustCompile(`(?:^|[-_*.])(?:[nuµμm]?s|[nuµμm]?secs?|(?:nano|micro|milli)?seconds?|minutes?|hours?)(?:$|[-_*.])`)
+	sizeWord = regexp.MustCompile(`(?:^|[-_*.])(?:(?:[kKMGT]i?)?B|[bB]ytes?|allocs)(?:$|[-_*.])`)
+	rateWord = regexp.MustCompile(`(?i)(?:^|[-_*.])(?:[fqrt]ps|iops|[kmg]?bps|[kmgt]?flops)$`)
+	per      = strings.NewReplacer("-per-", "/", "_per_", "/")
+)
+
+// UnitOf describes a unit from its Unit lines, or else from its name: rates are
+// better higher; times, sizes and anything per operation are better lower.
+func UnitOf(name string, metadata benchfmt.UnitMetadataMap) Unit {
+	_, name = benchunit.Tidy(1, name)
+	u := Unit{Name: name}
+	amount, each, _ := strings.Cut(per.Replace(name), "/")
+	isTime, isRate := timeWord.MatchString(amount), rateWord.MatchString(amount)
+	perOp := false
+	for word := range strings.SplitSeq(each, "/") {
+		isRate = isRate || timeWord.MatchString(word) || word == "min"
+		perOp = perOp || word == "op"
+	}
+	u.Timed = isTime || isRate
+	switch {
+	case metadata.Get(name, "better") != nil:
+		u.Better = Direction(metadata.GetBetter(name))
+	case isTime && isRate:
+		// A share of the time, which may be good or bad.
+	case isRate:
+		u.Better = Higher
+	case isTime, perOp, sizeWord.MatchString(amount):
+		u.Better = Lower
+	}
+	if assume := metadata.Get(name, "assume"); assume != nil {
+		u.Exact = assume.Value == "exact"
+	}
+	return u
+}
