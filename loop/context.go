@@ -1,7 +1,6 @@
 package loop
 
 import (
-	"container/list"
 	"context"
 	"time"
 )
@@ -15,114 +14,82 @@ func (l *Loop) WithCancel(parent context.Context) (ctx context.Context, cancel f
 }
 
 // WithTimeout is [Loop.WithCancel] with a timeout of the loop's own, which ends
-// the context with [context.DeadlineExceeded]. The timeout keeps the loop alive
-// only while the main task waits.
+// the context with [context.DeadlineExceeded]. The timeout alone does not keep
+// the loop alive.
 func (l *Loop) WithTimeout(parent context.Context, d time.Duration) (ctx context.Context, cancel func()) {
 	c := l.newContext(parent)
-	c.deadline = time.Now().Add(d)
+	c.deadline, c.endsUnaided = time.Now().Add(d), true
 	if d <= 0 {
 		c.cancel(context.DeadlineExceeded)
 	}
-	if c.Err() == nil {
+	if !c.cancelled {
 		timeout := l.SetTimeout(d, func() { c.cancel(context.DeadlineExceeded) })
 		timeout.Unref()
-		l.signals++
-		c.listeners.add(func() {
-			l.signals--
-			timeout.Clear()
-		})
+		c.listeners.add(timeout.Clear)
 	}
 	return c, func() { c.cancel(context.Canceled) }
-}
-
-// AfterFunc runs f on the loop when ctx ends, unless stop is called first. The
-// loop's own contexts run f as they are cancelled; any other is noticed in the
-// poll phase, and keeps the loop alive while the main task waits. If ctx has
-// ended already, f runs as a microtask.
-func (l *Loop) AfterFunc(ctx context.Context, f func()) (stop func()) {
-	l.checkThread()
-	done := ctx.Done()
-	switch own, _ := ctx.Value(contextKey{l}).(*loopContext); {
-	case ctx.Err() != nil:
-		once := new(listeners)
-		l.QueueMicrotask(once.fire)
-		return once.add(f)
-	case done == nil || done == l.ctx.Done():
-		return func() {} // it cannot end before the run does
-	case own != nil && own.Done() == done:
-		return own.listeners.add(f)
-	}
-
-	once := new(listeners)
-	forget := context.AfterFunc(ctx, func() { l.inbox.post(callback(once.fire)) })
-	unlist := l.contexts.add(func() { forget() })
-	l.signals++
-	once.add(func() {
-		l.signals--
-		unlist()
-		forget()
-	})
-	drop := once.add(f)
-	return func() {
-		drop()
-		once.fire()
-	}
-}
-
-// SleepContext is [Loop.Sleep], except that if ctx ends first, the timer is
-// freed and the promise is rejected with the context's cause.
-func (l *Loop) SleepContext(ctx context.Context, d time.Duration) *Promise[struct{}] {
-	return New(l, func(r Resolver[struct{}]) {
-		if ctx.Err() != nil {
-			r.Reject(context.Cause(ctx))
-			return
-		}
-		var timeout *Timer
-		stop := l.AfterFunc(ctx, func() {
-			timeout.Clear()
-			r.Reject(context.Cause(ctx))
-		})
-		timeout = l.SetTimeout(d, func() {
-			stop()
-			r.Resolve(struct{}{})
-		})
-	})
 }
 
 // A contextKey finds the nearest context of a loop.
 type contextKey struct{ loop *Loop }
 
+// ownContext returns the loop's context that ends exactly when ctx does, or nil.
+func (l *Loop) ownContext(ctx context.Context) *loopContext {
+	if c, ok := ctx.Value(contextKey{l}).(*loopContext); ok && c.Done() == ctx.Done() {
+		return c
+	}
+	return nil
+}
+
 // A loopContext is a context that the loop cancels.
 type loopContext struct {
-	parent    context.Context
-	loop      *Loop
-	deadline  time.Time
-	listeners listeners
+	parent      context.Context
+	loop        *Loop
+	deadline    time.Time
+	listeners   listeners
+	cancelled   bool // its listeners have been told
+	endsUnaided bool // a timeout or another goroutine can end it
 
-	// The cause of signal is this context's error. Its own error can only be
-	// context.Canceled.
-	signal context.Context
-	raise  context.CancelCauseFunc
+	// A context of the standard library can only be cancelled with the error
+	// context.Canceled. So the cause of signal is this context's error, and
+	// values holds its cause, where context.Cause looks for it.
+	signal, values   context.Context
+	setErr, setCause context.CancelCauseFunc
 }
 
 func (l *Loop) newContext(parent context.Context) *loopContext {
-	c := &loopContext{parent: parent, loop: l}
-	c.signal, c.raise = context.WithCancelCause(context.Background())
+	l.checkThread()
+	c := &loopContext{parent: parent, loop: l, endsUnaided: l.endsUnaided(parent)}
+	c.signal, c.setErr = context.WithCancelCause(context.Background())
+	c.values, c.setCause = context.WithCancelCause(context.WithoutCancel(parent))
 	if err := parent.Err(); err != nil {
 		c.cancel(err)
 		return c
 	}
-	c.listeners.add(l.AfterFunc(parent, func() { c.cancel(parent.Err()) }))
-	c.listeners.add(l.contexts.add(func() { c.raise(context.Canceled) }))
+	c.listeners.add(l.listen(parent, func() { c.cancel(parent.Err()) }))
+	c.listeners.add(l.contexts.add(func() { c.end(context.Canceled) }))
 	return c
 }
 
+// cancel ends c and tells its listeners. After the run it does nothing.
 func (c *loopContext) cancel(err error) {
-	if c.Err() == nil {
-		c.loop.checkThread()
-		c.raise(err)
-		c.listeners.fire()
+	if c.loop.ended() || c.cancelled {
+		return
 	}
+	c.loop.checkThread()
+	c.cancelled = true
+	c.end(err)
+	c.listeners.fire()
+}
+
+// end ends c with err, unless its parent has ended first.
+func (c *loopContext) end(err error) {
+	cause := err
+	if c.parent.Err() != nil {
+		err, cause = c.parent.Err(), context.Cause(c.parent)
+	}
+	c.setCause(cause)
+	c.setErr(err)
 }
 
 func (c *loopContext) Done() <-chan struct{} { return c.signal.Done() }
@@ -141,24 +108,10 @@ func (c *loopContext) Value(key any) any {
 	if key == (contextKey{c.loop}) {
 		return c
 	}
-	return c.parent.Value(key)
+	return c.values.Value(key)
 }
 
 // AfterFunc spares package context a goroutine for each child of c.
 func (c *loopContext) AfterFunc(f func()) (stop func() bool) {
 	return context.AfterFunc(c.signal, f)
-}
-
-// listeners are callbacks that run once, in the order in which they were added.
-type listeners struct{ list list.List }
-
-func (ls *listeners) add(f func()) (remove func()) {
-	e := ls.list.PushBack(f)
-	return func() { ls.list.Remove(e) }
-}
-
-func (ls *listeners) fire() {
-	for ls.list.Len() > 0 {
-		ls.list.Remove(ls.list.Front()).(func())()
-	}
 }

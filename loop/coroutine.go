@@ -12,7 +12,6 @@ const maxIdle = 1 << 14
 // A body is what a task runs.
 type body interface {
 	run()
-	owner() *Task
 	function() any // the user's function, to name in a Turn
 }
 
@@ -22,6 +21,7 @@ type coroutine struct {
 	stop  func()
 	yield func(struct{}) bool
 
+	scheduler   *scheduler
 	body        body // nil when idle
 	inMicrotask bool // it was resumed after an await, so no caller waits for it
 	index       int  // in scheduler.all
@@ -29,6 +29,11 @@ type coroutine struct {
 
 func (c *coroutine) serve(yield func(struct{}) bool) {
 	c.yield = yield
+	defer func() {
+		if c.body != nil { // runtime.Goexit, which spreads to every caller
+			c.scheduler.close()
+		}
+	}()
 	for {
 		c.body.run()
 		c.body = nil
@@ -43,8 +48,10 @@ type scheduler struct {
 	all, idle []*coroutine
 	running   *Task // nil in a callback
 	host      *Task // the task that the loop itself resumed
-	closed    bool
+	closed    bool  // tasks are unwinding: none starts, and none is resumed
 }
+
+func (s *scheduler) close() { s.closed, s.running, s.host = true, nil, nil }
 
 func (s *scheduler) start(t *Task, b body) {
 	if s.closed {
@@ -54,7 +61,7 @@ func (s *scheduler) start(t *Task, b body) {
 	if n := len(s.idle) - 1; n >= 0 {
 		c, s.idle = s.idle[n], s.idle[:n]
 	} else {
-		c = &coroutine{index: len(s.all)}
+		c = &coroutine{scheduler: s, index: len(s.all)}
 		c.next, c.stop = iter.Pull(c.serve)
 		s.all = append(s.all, c)
 	}
@@ -90,18 +97,15 @@ func (s *scheduler) release(c *coroutine) {
 // tasks. Those leave by runtime.Goexit, since a task could recover a panic.
 // Goexit spreads to the caller of stop, so that is a goroutine to spare.
 func (s *scheduler) unwind() {
-	s.closed, s.host = true, nil
+	s.close()
 	for len(s.all) > 0 {
 		onGoroutine(func() {
 			for n := len(s.all) - 1; n >= 0; n-- {
 				c := s.all[n]
 				s.all = s.all[:n]
-				if c.body != nil {
-					s.running = c.body.owner()
-				}
 				c.stop()
 			}
 		})
 	}
-	s.all, s.idle, s.running = nil, nil, nil
+	s.all, s.idle = nil, nil
 }

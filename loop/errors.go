@@ -57,23 +57,45 @@ func (e *AggregateError) Unwrap() []error { return e.Errors }
 // A panic in the main task or in f still ends the run.
 func (l *Loop) OnUnhandled(f func(error)) { l.onUnhandled = f }
 
-func (l *Loop) unhandled(err error) {
-	if l.onUnhandled == nil {
-		l.fail(err)
-		return
-	}
+func (l *Loop) observe(err error) {
 	defer func() {
 		if v := recover(); v != nil {
-			l.fail(newPanicError(v))
+			l.fail(err)
+			l.crash(newPanicError(v))
 		}
 	}()
 	l.onUnhandled(err)
 }
 
+func (l *Loop) unhandledPanic(err *PanicError) {
+	if l.onUnhandled == nil {
+		l.crash(err)
+	} else {
+		l.observe(err)
+	}
+}
+
+// watchRejection notes that c was rejected while it had no handler. It forgets
+// the latest ones that have got one since, or a task that awaits failure after
+// failure within one turn would keep them all.
+func (l *Loop) watchRejection(c *core) {
+	n := len(l.rejections)
+	for n > 0 && l.rejections[n-1].handled {
+		n--
+	}
+	l.rejections = append(l.rejections[:n], c)
+}
+
 func (l *Loop) reportRejections() {
-	for n := l.rejections.len(); n > 0 && !l.stopped.Load(); n-- {
-		if c := l.rejections.pop(); !c.handled {
-			l.unhandled(&RejectionError{c.err()})
+	rejections := l.rejections
+	l.rejections = nil
+	for _, c := range rejections {
+		switch {
+		case c.handled || l.stopped.Load():
+		case l.onUnhandled == nil:
+			l.fail(&RejectionError{c.err()})
+		default:
+			l.observe(&RejectionError{c.err()})
 		}
 	}
 }
@@ -87,7 +109,7 @@ func (l *Loop) panicked(r reaction, v any) {
 	if p, ok := r.(promise); ok {
 		p.base().abandon(newPanicError(v))
 	} else {
-		l.unhandled(newPanicError(v))
+		l.unhandledPanic(newPanicError(v))
 	}
 }
 
@@ -95,5 +117,5 @@ func (l *Loop) panicked(r reaction, v any) {
 func (c *core) abandon(err *PanicError) {
 	c.handled = true
 	c.reject(err)
-	c.loop.unhandled(err)
+	c.loop.unhandledPanic(err)
 }

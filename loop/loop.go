@@ -10,13 +10,14 @@ import (
 
 // A Loop is one run of the event loop. [Run] makes it.
 type Loop struct {
-	ctx   context.Context
+	outer context.Context // the caller's
+	ctx   context.Context // outer, and also cancelled when the run ends
 	epoch time.Time
 
 	microtasks queue[job]
 	ticks      queue[func()]
 	immediates queue[*Immediate]
-	rejections queue[*core] // rejected while they had no handler
+	rejections []*core // rejected while they had no handler
 	timers     timerQueue
 	tasks      scheduler
 	inbox      inbox
@@ -27,7 +28,8 @@ type Loop struct {
 	main          *mainTask
 	refs          int // timers, immediates and workers that keep the loop alive
 	immediateRefs int // the immediates among them
-	signals       int // contexts that may yet wake the main task
+	workers       int // the workers among them
+	signals       int // AfterFunc callbacks that may yet wake the main task
 
 	onUnhandled func(error)
 	monitor     *Monitor
@@ -45,19 +47,20 @@ type Loop struct {
 // a [*RejectionError] or a [*PanicError]. It returns [ErrDeadlock] if main
 // awaits something that can never settle.
 //
-// However the run ends, the deferred calls of suspended tasks run, and the
-// contexts of the loop and its workers are cancelled. If a task or a callback
-// calls [runtime.Goexit], as [testing.T.Fatal] does, so does Run.
+// However the run ends, the contexts of the loop and its workers are cancelled,
+// and then the deferred calls of suspended tasks run. A panic in one of those,
+// or in a worker, is joined to the error. If a task or a callback calls
+// [runtime.Goexit], as [testing.T.Fatal] does, so does Run.
 func Run(ctx context.Context, main func(*Task) error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	ctx, cancel := context.WithCancel(ctx)
+	inner, cancel := context.WithCancel(ctx)
 	defer cancel()
-	l := &Loop{ctx: ctx, epoch: time.Now()}
+	l := &Loop{outer: ctx, ctx: inner, epoch: time.Now()}
 	l.settled = core{loop: l, state: fulfilled}
 	l.inbox.wake = make(chan struct{}, 1)
-	forget := context.AfterFunc(ctx, func() {
+	forget := context.AfterFunc(inner, func() {
 		l.stopped.Store(true)
 		l.inbox.notify()
 	})
@@ -101,11 +104,18 @@ func (l *Loop) run(main func(*Task) error) {
 		l.runImmediates()
 		l.runTimers()
 	}
-	switch {
-	case l.stopped.Load():
-		l.fail(context.Cause(l.ctx))
-	case !l.main.done:
+	l.noticeCancel()
+	if !l.main.done {
 		l.fail(ErrDeadlock)
+	}
+}
+
+// noticeCancel ends the run if its context has ended. The goroutine that sets
+// stopped may come later than the effects of the cancellation, such as the
+// error of a worker, and those must not be taken for the cause.
+func (l *Loop) noticeCancel() {
+	if l.outer.Err() != nil {
+		l.fail(context.Cause(l.outer))
 	}
 }
 
@@ -121,17 +131,27 @@ func (l *Loop) fail(err error) {
 	l.stopped.Store(true)
 }
 
+// crash ends the run with a panic. That is a bug, so it is reported even if
+// the run has failed already.
+func (l *Loop) crash(err *PanicError) {
+	if l.err != nil {
+		l.err = errors.Join(l.err, err)
+	}
+	l.fail(err)
+}
+
 // close releases all that the run still holds.
 func (l *Loop) close() {
 	l.stopped.Store(true)
-	l.tasks.unwind()
-	l.contexts.fire()
 	l.alarm.close()
-	if err := l.inbox.awaitWorkers(); err != nil {
-		l.err = errors.Join(l.err, err)
-	}
+	l.contexts.fire() // first, since a deferred call may wait for what they stop
+	l.tasks.unwind()
+	l.contexts.fire() // those that deferred calls made
+	l.awaitWorkers()
 	l.away.Store(true)
 }
+
+func (l *Loop) ended() bool { return l.away.Load() && l.tasks.closed }
 
 // now returns the time since the run began.
 func (l *Loop) now() time.Duration { return time.Since(l.epoch) }

@@ -49,7 +49,7 @@ func (l *Loop) turn(phase string, r reaction) {
 }
 
 func (l *Loop) queued() bool {
-	return l.ticks.len()+l.microtasks.len()+l.rejections.len() > 0 && !l.stopped.Load()
+	return l.ticks.len()+l.microtasks.len()+len(l.rejections) > 0 && !l.stopped.Load()
 }
 
 // call runs r, and reports it if it panics.
@@ -71,7 +71,7 @@ func (l *Loop) drain() {
 	for l.microtasks.len() > 0 && !l.stopped.Load() {
 		l.runMicrotasks()
 	}
-	if l.ticks.len() == 0 {
+	if l.ticks.len() == 0 && len(l.rejections) > 0 {
 		l.reportRejections()
 	}
 }

@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"reflect"
 	"runtime"
+	"strings"
 	"time"
 )
 
 const (
 	longTurn     = 50 * time.Millisecond
 	maxLongTurns = 1000
+	maxSuspects  = 4
 )
 
 const (
@@ -27,8 +29,8 @@ type Monitor struct {
 	TotalLag  time.Duration // of all the timers
 	LongTurns []Turn        // the latest 1000 that took over 50 ms
 
-	start   time.Duration // of the current turn
-	suspect any           // the first of the user's functions to run in it
+	start    time.Duration // of the current turn
+	suspects []any         // the first few functions to run in it
 }
 
 // A Turn is one callback, with the ticks and microtasks that follow it.
@@ -64,12 +66,16 @@ func (m *Monitor) begin(now time.Duration, r reaction) {
 		m.blame(r)
 	case *Timer:
 		m.blame(r.f)
+	case promise:
+		if handler, ok := r.base().first.(interface{ function() any }); ok {
+			m.blame(handler.function())
+		}
 	}
 }
 
 func (m *Monitor) blame(f any) {
-	if m.suspect == nil {
-		m.suspect = f
+	if len(m.suspects) < maxSuspects {
+		m.suspects = append(m.suspects, f)
 	}
 }
 
@@ -78,16 +84,23 @@ func (m *Monitor) end(now time.Duration, phase string) {
 		if len(m.LongTurns) == maxLongTurns {
 			m.LongTurns = m.LongTurns[1:]
 		}
-		m.LongTurns = append(m.LongTurns, Turn{phase, m.start, d, describe(m.suspect)})
+		m.LongTurns = append(m.LongTurns, Turn{phase, m.start, d, describe(m.suspects)})
 	}
-	m.suspect = nil
+	clear(m.suspects)
+	m.suspects = m.suspects[:0]
 }
 
-func describe(f any) string {
-	if f == nil {
-		return ""
+// describe names the first of fs that is the user's, and not this package's.
+func describe(fs []any) string {
+	own := reflect.TypeFor[Loop]().PkgPath() + "."
+	for _, f := range fs {
+		fn := runtime.FuncForPC(reflect.ValueOf(f).Pointer())
+		if fn == nil {
+			continue
+		}
+		if file, line := fn.FileLine(fn.Entry()); !strings.HasPrefix(fn.Name(), own) {
+			return fmt.Sprintf("%s %s:%d", fn.Name(), file, line)
+		}
 	}
-	fn := runtime.FuncForPC(reflect.ValueOf(f).Pointer())
-	file, line := fn.FileLine(fn.Entry())
-	return fmt.Sprintf("%s %s:%d", fn.Name(), file, line)
+	return ""
 }

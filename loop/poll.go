@@ -21,7 +21,7 @@ func Go[T any](l *Loop, work func(context.Context) (T, error)) *Promise[T] {
 	w := new(worker[T])
 	w.loop = l
 	l.refs++
-	l.inbox.workers++
+	l.workers++
 	go w.run(work)
 	return &w.Promise
 }
@@ -49,6 +49,7 @@ func (w *worker[T]) run(work func(context.Context) (T, error)) {
 
 func (w *worker[T]) react(*core) {
 	w.loop.refs--
+	w.loop.workers--
 	if w.panic != nil {
 		w.abandon(w.panic)
 	} else {
@@ -58,9 +59,8 @@ func (w *worker[T]) react(*core) {
 
 // An inbox brings reactions from other goroutines to the loop.
 type inbox struct {
-	wake    chan struct{}
-	filled  atomic.Bool
-	workers int // those that have not been heard from; only the loop touches it
+	wake   chan struct{}
+	filled atomic.Bool
 
 	mu    sync.Mutex
 	items []reaction
@@ -82,38 +82,40 @@ func (in *inbox) notify() {
 }
 
 func (in *inbox) take() []reaction {
-	if !in.filled.Load() {
-		return nil
-	}
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	items := in.items
 	in.items = nil
 	in.filled.Store(false)
-	for _, r := range items {
-		if _, ok := r.(promise); ok {
-			in.workers--
-		}
-	}
 	return items
 }
 
 // awaitWorkers waits for the workers of a run that has ended. One that ignores
 // its context must not hold up the caller for ever.
-func (in *inbox) awaitWorkers() error {
-	if in.workers == 0 {
-		return nil
+func (l *Loop) awaitWorkers() {
+	if l.workers == 0 {
+		return
 	}
 	grace := time.NewTimer(workerGrace)
 	defer grace.Stop()
-	for in.take(); in.workers > 0; in.take() {
+	for l.discard(l.inbox.take()); l.workers > 0; l.discard(l.inbox.take()) {
 		select {
-		case <-in.wake:
+		case <-l.inbox.wake:
 		case <-grace.C:
-			return fmt.Errorf("loop: workers that ignore their context are still running: %d", in.workers)
+			l.err = errors.Join(l.err, fmt.Errorf("loop: workers that ignore their context are still running: %d", l.workers))
+			return
 		}
 	}
-	return nil
+}
+
+// discard drops what came too late to run. Workers still report back, so that
+// no panic is lost; the handlers of their promises never run.
+func (l *Loop) discard(items []reaction) {
+	for _, r := range items {
+		if _, isWorker := r.(promise); isWorker {
+			r.react(nil)
+		}
+	}
 }
 
 // poll sleeps until there is something to do, and runs what other goroutines
@@ -122,10 +124,19 @@ func (l *Loop) poll() {
 	if l.immediateRefs == 0 && !l.inbox.filled.Load() {
 		l.sleep()
 	}
-	for _, r := range l.inbox.take() {
-		if l.stopped.Load() {
+	if l.inbox.filled.Load() {
+		l.deliver(l.inbox.take())
+	}
+}
+
+func (l *Loop) deliver(items []reaction) {
+	defer func() { l.discard(items) }()
+	for len(items) > 0 {
+		if l.noticeCancel(); l.stopped.Load() {
 			return
 		}
+		r := items[0]
+		items = items[1:]
 		l.turn(phasePoll, r)
 	}
 }
@@ -142,7 +153,6 @@ func (l *Loop) sleep() {
 	l.microtasks.trim()
 	l.ticks.trim()
 	l.immediates.trim()
-	l.rejections.trim()
 
 	l.away.Store(true)
 	select {

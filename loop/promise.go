@@ -112,7 +112,7 @@ func (c *core) reject(err error) {
 	c.rarities().err = err
 	c.announce(rejected)
 	if !c.handled {
-		c.loop.rejections.push(c)
+		c.loop.watchRejection(c)
 	}
 }
 

@@ -35,8 +35,9 @@ func Retry[T any](ctx context.Context, l *Loop, tries int, pauses Backoff, f fun
 			if pause < 0 {
 				return none, err
 			}
-			if _, cause := l.SleepContext(ctx, pause).Await(t); cause != nil {
-				return none, fmt.Errorf("%w; the last try failed: %w", cause, err)
+			// The pause can end before the loop has noticed that ctx did.
+			if _, _ = l.SleepContext(ctx, pause).Await(t); ctx.Err() != nil {
+				return none, fmt.Errorf("%w; the last try failed: %w", context.Cause(ctx), err)
 			}
 		}
 	})

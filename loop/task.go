@@ -10,7 +10,8 @@ type Task struct {
 }
 
 // Async calls f as a task, and returns a promise of its result. Like an async
-// function, f runs at once, up to its first await.
+// function, f runs at once, up to its first await. Once the run is unwinding
+// its tasks, f is not called.
 func Async[T any](l *Loop, f func(*Task) (T, error)) *Promise[T] {
 	l.checkThread()
 	a := &async[T]{f: f}
@@ -36,8 +37,6 @@ func (a *async[T]) run() {
 	a.settle(a.f(&a.task))
 }
 
-func (a *async[T]) owner() *Task { return &a.task }
-
 func (a *async[T]) function() any { return a.f }
 
 // A mainTask is the task of Run. Nothing awaits it, and its failure is the run's.
@@ -52,7 +51,7 @@ func (m *mainTask) react(*core) { m.task.tasks.start(&m.task, m) }
 func (m *mainTask) run() {
 	defer func() {
 		if v := recover(); v != nil {
-			m.task.fail(newPanicError(v))
+			m.task.crash(newPanicError(v))
 		}
 	}()
 	if err := m.f(&m.task); err != nil {
@@ -61,8 +60,6 @@ func (m *mainTask) run() {
 	m.done = true
 }
 
-func (m *mainTask) owner() *Task { return &m.task }
-
 func (m *mainTask) function() any { return m.f }
 
 // Await suspends t until p has settled, and returns p's outcome. Other
@@ -70,7 +67,7 @@ func (m *mainTask) function() any { return m.f }
 // microtasks in the queue go first.
 //
 // If the run ends first, Await does not return: t's deferred calls run, as
-// with [runtime.Goexit].
+// with [runtime.Goexit]. An Await in one of those ends that call in turn.
 func (p *Promise[T]) Await(t *Task) (T, error) {
 	t.await(&p.core)
 	return p.value, p.err()
@@ -79,6 +76,9 @@ func (p *Promise[T]) Await(t *Task) (T, error) {
 func (t *Task) await(c *core) {
 	l := t.Loop
 	if l.tasks.running != t {
+		if l.tasks.closed && !l.ended() {
+			runtime.Goexit() // from a deferred call, on to the next one
+		}
 		panic("loop: Await with a task that is not the running one; " +
 			"a callback cannot await, and each Async function awaits with its own task")
 	}

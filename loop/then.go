@@ -27,6 +27,8 @@ func (n *then[T, U]) react(*core) {
 	n.settle(f(source.value))
 }
 
+func (n *then[T, U]) function() any { return n.f }
+
 // A chain is a promise that its step settles, once an earlier one has settled.
 type chain[T any] struct {
 	Promise[T]
