@@ -5,7 +5,6 @@ import (
 	"flag"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -30,10 +29,12 @@ func Benchmark(b *testing.B, f func(*Env)) {
 	// that is the sixth, in which b.N is at its limit.
 	const lastN = 1e9
 	worst := Run(b, f)
-	if b.N >= lastN || fixedIterations() {
+	if d, timed := benchTime(); !timed || b.N >= lastN {
 		var runs int
 		worst, runs = worstRun(b, f, worst)
 		b.N = runs //nolint:staticcheck // to print the true number of runs
+	} else if d > time.Minute {
+		b.N = 1 //nolint:staticcheck // or testing's estimate of the next b.N overflows
 	}
 
 	b.ReportMetric(0, "ns/op") // a zero is not printed
@@ -51,10 +52,14 @@ var declareUnits = sync.OnceFunc(func() {
 		"Unit waits assume=exact\n")
 })
 
-// fixedIterations reports whether -benchtime is a count, such as 1x.
-func fixedIterations() bool {
+// benchTime returns -benchtime, unless it is a count such as 1x.
+func benchTime() (d time.Duration, timed bool) {
 	f := flag.Lookup("test.benchtime")
-	return f != nil && strings.HasSuffix(f.Value.String(), "x")
+	if f == nil {
+		return time.Second, true
+	}
+	d, err := time.ParseDuration(f.Value.String())
+	return d, err == nil
 }
 
 // worstRun repeats f and returns the worst result, first included, and the

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -53,7 +54,7 @@ func measure(f func(*Env)) (Result, error) {
 			<-started
 			if err := dog.check(); err != nil {
 				e.fail(err)
-				e.abandoned.Store(true)
+				e.abandon(done)
 				return Result{}, e.failure()
 			}
 		case p := <-done:
@@ -66,6 +67,24 @@ func measure(f func(*Env)) (Result, error) {
 				e.fail(leakError(goroutinesIn(e.bubble)))
 			}
 			return result, e.failure()
+		}
+	}
+}
+
+// abandon gives up a run whose goroutines cannot be killed, and defuses what it can.
+func (e *Env) abandon(done <-chan any) {
+	e.abandoned.Store(true)
+	// Once hung up on, the function may carry on and dial again.
+	for range 100 {
+		gs := goroutinesIn(e.bubble)
+		if !slices.ContainsFunc(gs, func(g goroutine) bool { return g.readsHTTP() && g.polling() || g.busy() }) {
+			return
+		}
+		hangUp(gs)
+		select {
+		case <-done:
+			return
+		case <-time.After(watchInterval / 25):
 		}
 	}
 }
@@ -140,8 +159,8 @@ func (e *Env) guard(what string, f func()) {
 // panicStack returns the stack of the panic that is being recovered.
 func panicStack() string {
 	stack := string(debug.Stack())
-	if i := strings.Index(stack, "\npanic("); i >= 0 {
+	if i := strings.LastIndex(stack, "\npanic("); i >= 0 {
 		stack = stack[i:]
 	}
-	return strings.TrimSpace(stack)
+	return tidy(strings.TrimSpace(stack))
 }

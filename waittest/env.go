@@ -81,6 +81,12 @@ func (e *Env) sleep(ctx context.Context, d time.Duration) error {
 	}
 	e.mu.Unlock()
 
+	if ctx != e.ctx {
+		// Waiting on a context from outside the bubble would stop the clock.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithCancel(ctx)
+		defer cancel()
+	}
 	// Simultaneous timers fire in random order, so settle a tie here.
 	if deadline, ok := ctx.Deadline(); ok && !deadline.After(due) {
 		<-ctx.Done()

@@ -12,7 +12,7 @@ import (
 // runtime tells what the goroutines of a bubble are doing.
 type goroutine struct {
 	state string // "running", "IO wait", "sleep (durable)"
-	stack string // without the header, arguments and offsets
+	stack string // without the header
 }
 
 var (
@@ -67,6 +67,11 @@ func (g goroutine) stopsClock() bool {
 // busy reports whether g is making progress, or could be.
 func (g goroutine) busy() bool { return !g.idle() && !g.stopsClock() }
 
+// readsHTTP reports whether g is the reader of an HTTP client's connection.
+func (g goroutine) readsHTTP() bool {
+	return g.calls("net/http.(*persistConn).readLoop") || g.calls("net/http.(*http2ClientConn).readLoop")
+}
+
 func (g goroutine) calls(function string) bool {
 	return strings.Contains("\n"+g.stack, "\n"+function+"(")
 }
@@ -74,13 +79,19 @@ func (g goroutine) calls(function string) bool {
 // origin returns the origin of the code on g's stack that is nearest the user.
 func (g goroutine) origin() origin {
 	nearest := plumbing
-	for line := range strings.Lines(noiseRE.ReplaceAllString(g.stack, "")) {
+	for line := range strings.Lines(tidy(g.stack)) {
 		if !strings.HasPrefix(line, "\t") {
 			function, _, _ := strings.Cut(strings.TrimPrefix(line, "created by "), "[")
 			nearest = max(nearest, originOf(function))
 		}
 	}
 	return nearest
+}
+
+// tidy drops arguments, offsets and the frames that called the user's function.
+func tidy(stack string) string {
+	stack, _, _ = strings.Cut(stack, "\n"+thisPackage+".(*Env).run.func")
+	return noiseRE.ReplaceAllString(stack, "")
 }
 
 func filter(gs []goroutine, keep func(goroutine) bool) []goroutine {
@@ -94,7 +105,7 @@ func describe(gs []goroutine) string {
 	counts := make(map[goroutine]int)
 	var distinct []goroutine
 	for _, g := range gs {
-		g.stack = noiseRE.ReplaceAllString(g.stack, "")
+		g.stack = tidy(g.stack)
 		if counts[g]++; counts[g] == 1 {
 			distinct = append(distinct, g)
 		}

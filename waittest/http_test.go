@@ -149,6 +149,17 @@ func TestHTTPHandlerMayAbort(t *testing.T) {
 	checkShape(t, r, shape{10 * ms, 1, 1, 1})
 }
 
+func TestContextOfTheTest(t *testing.T) {
+	r := waittest.Run(t, func(e *waittest.Env) {
+		req := must(http.NewRequestWithContext(t.Context(), http.MethodGet, "http://api.test/", nil))
+		must(e.HTTPClient(echo, ms).Do(req)).Body.Close() //nolint:bodyclose // it is closed
+		if err := e.Wait(t.Context(), "a", ms); err != nil {
+			t.Error(err)
+		}
+	})
+	checkShape(t, r, shape{2 * ms, 2, 2, 1})
+}
+
 func TestHTTPRequestOutlivesFunction(t *testing.T) {
 	r := waittest.Run(t, func(e *waittest.Env) {
 		go get(t, e.HTTPClient(echo, time.Hour), "http://api.test/")

@@ -89,6 +89,10 @@ func count(n int, noun string) string {
 // must be called from the test's own goroutine.
 func Run(t testing.TB, f func(*Env)) Result {
 	t.Helper()
+	// A context makes its channel on first use. Made inside the bubble, it would
+	// crash the process when the test ends.
+	t.Context().Done()
+
 	r, err := measure(f)
 	switch {
 	case err == nil:

@@ -115,7 +115,7 @@ func endlessError(gs []goroutine, waits int) error {
 
 func leakError(gs []goroutine) error {
 	advice := "Stop it before returning, or make it return when e.Context() is done."
-	if slices.ContainsFunc(gs, func(g goroutine) bool { return g.calls("net/http.(*persistConn).readLoop") }) {
+	if slices.ContainsFunc(gs, goroutine.readsHTTP) {
 		advice = "Close the Body of every HTTP response."
 	}
 	return errors.New("a goroutine was left running after the function returned.\n" + advice + describe(gs))

@@ -1,0 +1,4 @@
+package waittest
+
+// WatchInterval lets tests hurry the watchdog.
+var WatchInterval = &watchInterval
