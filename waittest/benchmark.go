@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -28,7 +29,10 @@ func Benchmark(b *testing.B, f func(*Env)) {
 	// with a growing b.N, and prints only the last call. With the timer stopped,
 	// that is the sixth, in which b.N is at its limit.
 	const lastN = 1e9
-	worst := Run(b, f)
+	worst, _ := mustMeasure(b, f)
+	if b.Failed() {
+		return
+	}
 	if d, timed := benchTime(); !timed || b.N >= lastN {
 		var runs int
 		worst, runs = worstRun(b, f, worst)
@@ -62,33 +66,62 @@ func benchTime() (d time.Duration, timed bool) {
 	return d, err == nil
 }
 
-// worstRun repeats f and returns the worst result, first included, and the
-// number of runs. A few runs show whether the schedule varies; if it does, many
-// more look for the worst. The larger f is, the fewer it gets.
-func worstRun(b *testing.B, f func(*Env), first Result) (worst Result, runs int) {
+// worstRun repeats f and returns the worst result, and the number of runs that
+// it was chosen from.
+//
+// The repeats run on one processor. With more, goroutines now and then start in
+// an unusual order, and a gate would fail by whether that happened. Ties between
+// timers and in connection pools stay random, which repeats do explore.
+func worstRun(b *testing.B, f func(*Env), first Result) (Result, int) {
 	b.Helper()
+	s := repeat(b, f, 1)
+	// But f may size a pool by GOMAXPROCS. Then no run on one processor is like
+	// any run on all of them.
+	if !s.overlaps(spread{best: first, worst: first}) {
+		if all := repeat(b, f, runtime.GOMAXPROCS(0)); !s.overlaps(all) {
+			s = all
+		}
+	}
+	if compareResults(s.best, s.worst) != 0 {
+		b.Logf("waittest: %d runs differed, from %s to %s; reporting the worst", s.runs, s.best.summary(), s.worst.summary())
+	}
+	return s.worst, s.runs
+}
+
+// A spread is the range of some runs' results.
+type spread struct {
+	best, worst Result
+	runs        int
+}
+
+func (s spread) overlaps(t spread) bool {
+	return compareResults(s.best, t.worst) <= 0 && compareResults(t.best, s.worst) <= 0
+}
+
+// repeat runs f a few times to see whether its schedule varies, and if it does,
+// many times to find the worst. The larger or slower f is, the fewer runs it gets.
+func repeat(b *testing.B, f func(*Env), procs int) spread {
+	b.Helper()
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(procs))
+	deadline := time.Now().Add(2 * time.Second)
+	first, _ := mustMeasure(b, f)
 	size := max(first.Waits, 1)
 	limit := min(max(500/size, 2), 20)
-	deadline := time.Now().Add(2 * time.Second)
 
-	best, worst := first, first
-	for runs = 1; runs < limit && time.Now().Before(deadline) && !b.Failed(); runs++ {
-		r := Run(b, f)
-		if compareResults(r, first) != 0 || !slices.EqualFunc(r.Timeline, first.Timeline, sameTimes) {
+	s := spread{first, first, 1}
+	for ; s.runs < limit && time.Now().Before(deadline) && !b.Failed(); s.runs++ {
+		r, _ := mustMeasure(b, f)
+		if r.Elapsed != first.Elapsed || !slices.EqualFunc(r.Timeline, first.Timeline, sameTimes) {
 			limit = min(max(20_000/size, 10), 1000)
 		}
-		if compareResults(r, worst) > 0 {
-			worst = r
+		if compareResults(r, s.worst) > 0 {
+			s.worst = r
 		}
-		if compareResults(r, best) < 0 {
-			best = r
+		if compareResults(r, s.best) < 0 {
+			s.best = r
 		}
 	}
-	if compareResults(best, worst) != 0 {
-		b.Logf("waittest: %d runs differed, from %v in %s to %v in %s; reporting the worst",
-			runs, best.Elapsed, count(best.Rounds, "round"), worst.Elapsed, count(worst.Rounds, "round"))
-	}
-	return worst, runs
+	return s
 }
 
 func compareResults(a, b Result) int {

@@ -3,6 +3,7 @@ package waittest_test
 import (
 	"bytes"
 	"math/rand/v2"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -20,6 +21,23 @@ func BenchmarkChild(b *testing.B) {
 	b.Run("varying", func(b *testing.B) {
 		random := rand.New(rand.NewPCG(1, 2))
 		waittest.Benchmark(b, func(e *waittest.Env) { wait(e, "a", time.Duration(1+random.IntN(50))*ms) })
+	})
+	b.Run("procs", func(b *testing.B) {
+		waittest.Benchmark(b, func(e *waittest.Env) {
+			procs := runtime.GOMAXPROCS(0)
+			together(procs, func(int) { manyWaits(8 / procs)(e) })
+		})
+	})
+	b.Run("pool", func(b *testing.B) {
+		waittest.Benchmark(b, func(e *waittest.Env) {
+			db := e.DB("old", "", 10*ms)
+			db.SetMaxOpenConns(1)
+			together(4, func(i int) {
+				time.Sleep(time.Duration(i)) // the first to come gets the connection, the rest draw lots
+				must(db.Exec("INSERT", 1))
+				wait(e, "then", time.Duration(i)*100*ms)
+			})
+		})
 	})
 	b.Run("fatal", func(b *testing.B) { waittest.Benchmark(b, func(*waittest.Env) { b.Fatal("wrong balance") }) })
 }
@@ -66,7 +84,21 @@ func TestBenchmarkOutput(t *testing.T) {
 func TestBenchmarkReportsTheWorstRun(t *testing.T) {
 	out, status := runChild(t, "-test.run=^$", "-test.bench=Child/varying")
 	if status != 0 || !strings.Contains(out, " 50000000 wait-ns/op") ||
-		strings.Count(out, "runs differed, from 1ms in 1 round to 50ms in 1 round") != 1 {
+		strings.Count(out, "runs differed, from 1ms for 1 wait in 1 round to 50ms for") != 1 {
+		t.Errorf("exit status %d:\n%s", status, out)
+	}
+}
+
+func TestBenchmarkFindsTheWorstOrderInAPool(t *testing.T) {
+	out, status := runChild(t, "-test.run=^$", "-test.bench=Child/pool", "-test.benchtime=1x")
+	if status != 0 || !strings.Contains(out, " 340000000 wait-ns/op") || !strings.Contains(out, "runs differed, from 320ms") {
+		t.Errorf("exit status %d:\n%s", status, out)
+	}
+}
+
+func TestBenchmarkRespectsGOMAXPROCS(t *testing.T) {
+	out, status := runChild(t, "-test.run=^$", "-test.bench=Child/procs", "-test.cpu=4")
+	if status != 0 || !strings.Contains(out, " 2000000 wait-ns/op") || strings.Contains(out, "differed") {
 		t.Errorf("exit status %d:\n%s", status, out)
 	}
 }

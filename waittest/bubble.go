@@ -26,8 +26,8 @@ const (
 var errExited = errors.New("the function or a handler called runtime.Goexit, or Fatal or Skip on another test's t")
 
 // measure calls f in a new bubble, while the calling goroutine keeps watch on
-// the real clock.
-func measure(f func(*Env)) (Result, error) {
+// the real clock. It also returns the goroutines that libraries left behind.
+func measure(f func(*Env)) (Result, []goroutine, error) {
 	var (
 		e       = new(Env)
 		result  Result
@@ -54,39 +54,32 @@ func measure(f func(*Env)) (Result, error) {
 			<-started
 			if err := dog.check(); err != nil {
 				e.fail(err)
-				e.abandon(done)
-				return Result{}, e.failure()
+				e.abandoned.Store(true)
+				hangUp(e.bubble, done)
+				return Result{}, nil, e.failure()
 			}
 		case p := <-done:
+			var left []goroutine
 			switch {
 			case p == nil:
 			case e.bubble == "":
 				e.fail(fmt.Errorf("cannot start a virtual clock: %v\n"+
 					"Call waittest from the test itself, not inside synctest.Test or another run", p))
 			default: // synctest panics if goroutines remain
-				e.fail(leakError(goroutinesIn(e.bubble)))
+				if left = goroutinesIn(e.bubble); !onlyLibraries(left) {
+					e.fail(leakError(left))
+				}
 			}
-			return result, e.failure()
+			return result, left, e.failure()
 		}
 	}
 }
 
-// abandon gives up a run whose goroutines cannot be killed, and defuses what it can.
-func (e *Env) abandon(done <-chan any) {
-	e.abandoned.Store(true)
-	// Once hung up on, the function may carry on and dial again.
-	for range 100 {
-		gs := goroutinesIn(e.bubble)
-		if !slices.ContainsFunc(gs, func(g goroutine) bool { return g.readsHTTP() && g.polling() || g.busy() }) {
-			return
-		}
-		hangUp(gs)
-		select {
-		case <-done:
-			return
-		case <-time.After(watchInterval / 25):
-		}
-	}
+// onlyLibraries reports whether leftover goroutines are the work of libraries
+// alone. Some, such as the janitor of a cache, can never be stopped, and to fail
+// for them would put the library beyond measuring.
+func onlyLibraries(left []goroutine) bool {
+	return !slices.ContainsFunc(left, func(g goroutine) bool { return g.origin() != libraryCode })
 }
 
 // inBubble calls f in a new synctest bubble. It may end the calling goroutine.

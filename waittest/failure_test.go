@@ -2,6 +2,7 @@ package waittest_test
 
 import (
 	"flag"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -14,6 +15,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/sourcegraph/conc/pool"
 
 	"github.com/waitbench/waitbench/waittest"
 )
@@ -88,7 +91,7 @@ var failures = []struct {
 		<-make(chan int)
 	}), []string{"deadlock: ", "goroutine [", "[chan receive (durable)]"}},
 	{"deadlock-beside-ticker", running(func(*testing.T, *waittest.Env) {
-		for range time.Tick(time.Second) { //nolint:revive // the point is that it never ends
+		for range time.Tick(time.Second) {
 		}
 	}), []string{"does not return"}},
 	{"endless-poll", running(func(_ *testing.T, e *waittest.Env) {
@@ -109,7 +112,7 @@ var failures = []struct {
 		}()
 	}), []string{"left running"}},
 	{"open-body", running(func(_ *testing.T, e *waittest.Env) {
-		must(e.HTTPClient(echo, ms).Get("http://api.test/")) //nolint:bodyclose // the fault under test
+		must(e.HTTPClient(echo, ms).Get("http://api.test/"))
 	}), []string{"Close the Body"}},
 	{"mutex", running(func(_ *testing.T, e *waittest.Env) {
 		var mu sync.Mutex
@@ -123,7 +126,7 @@ var failures = []struct {
 		tx := must(e.DB("old", "", ms).Begin())
 		together(2, func(int) { must(tx.Exec("INSERT", 1)) })
 	}), []string{"one statement at a time"}},
-	{"socket-inside", running(func(t *testing.T, _ *waittest.Env) {
+	{"socket-inside", running(func(*testing.T, *waittest.Env) {
 		srv := httptest.NewServer(echo)
 		defer srv.Close()
 		time.Sleep(ms)
@@ -191,6 +194,34 @@ func TestFailures(t *testing.T) {
 				t.Errorf("exit status %d, output:\n%s", status, out)
 			}
 		})
+	}
+}
+
+func TestOutsideChannelIsReportedAtOnce(t *testing.T) {
+	out, _ := runChild(t, "-test.run=^TestChild$/^outside-channel$")
+	if !strings.HasPrefix(out, "TestChild/outside-channel: waittest: a goroutine is blocked on a channel") {
+		t.Errorf("want the cause ahead of the test's log, got:\n%s", out)
+	}
+}
+
+// logged keeps what a test logs.
+type logged struct {
+	*testing.T
+	text string
+}
+
+func (l *logged) Logf(format string, args ...any) { l.text += fmt.Sprintf(format, args...) }
+
+func TestGoroutineOfALibraryIsOnlyLogged(t *testing.T) {
+	log := &logged{T: t}
+	r := waittest.Run(log, func(e *waittest.Env) {
+		// The pool's worker idles until a Wait that never comes.
+		pool.New().WithMaxGoroutines(1).Go(func() {})
+		wait(e, "a", ms)
+	})
+	checkShape(t, r, shape{ms, 1, 1, 1})
+	if !strings.Contains(log.text, "pool.(*Pool).worker") {
+		t.Errorf("logged %q, want the pool's worker", log.text)
 	}
 }
 

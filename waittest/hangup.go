@@ -2,8 +2,10 @@ package waittest
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"syscall"
+	"time"
 	"unsafe"
 )
 
@@ -14,12 +16,24 @@ import (
 // deferred httptest.Server.Close closes idle connections, whose channels belong
 // to the bubble, and the runtime forbids that from outside. Nothing leads from
 // a goroutine to its socket but the poll descriptor in its stack dump.
-func hangUp(gs []goroutine) {
-	for _, g := range gs {
-		if m := pollWaitRE.FindStringSubmatch(g.stack); m != nil && g.readsHTTP() {
-			if addr, err := strconv.ParseUint(m[1], 0, strconv.IntSize); err == nil {
-				shutdown(syscall.Shutdown, socketOf(uintptr(addr)))
+func hangUp(bubble string, done <-chan any) {
+	// Once hung up on, the function may carry on and dial again.
+	for try := range 100 {
+		readers := filter(goroutinesIn(bubble), goroutine.readsHTTP)
+		if try == 0 && !slices.ContainsFunc(readers, goroutine.polling) {
+			return
+		}
+		for _, g := range readers {
+			if m := pollWaitRE.FindStringSubmatch(g.stack); m != nil {
+				if addr, err := strconv.ParseUint(m[1], 0, strconv.IntSize); err == nil {
+					shutdown(syscall.Shutdown, socketOf(uintptr(addr)))
+				}
 			}
+		}
+		select {
+		case <-done:
+			return
+		case <-time.After(10 * time.Millisecond):
 		}
 	}
 }
@@ -30,7 +44,7 @@ var pollWaitRE = regexp.MustCompile(`^internal/poll\.runtime_pollWait\((0x[0-9a-
 // socketOf reads the second word of the runtime.pollDesc at addr. The runtime
 // never moves or frees that memory. A test pins the layout.
 func socketOf(addr uintptr) uintptr {
-	type pollDesc struct{ link, fd uintptr }
+	type pollDesc struct{ _, fd uintptr }
 	return (*(**pollDesc)(unsafe.Pointer(&addr))).fd
 }
 

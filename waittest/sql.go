@@ -165,7 +165,7 @@ func (c *conn) BeginTx(ctx context.Context, opts driver.TxOptions) (driver.Tx, e
 	} else if opts != (driver.TxOptions{}) {
 		err = errors.New("sql: driver does not support transaction options")
 	} else {
-		inner, err = c.Begin() //nolint:staticcheck // all that this driver has
+		inner, err = c.Begin()
 	}
 	if err != nil {
 		return nil, err

@@ -21,7 +21,7 @@ func (s *stmt) QueryContext(ctx context.Context, args []driver.NamedValue) (driv
 	if q, ok := s.Stmt.(driver.StmtQueryContext); ok {
 		return q.QueryContext(ctx, args)
 	}
-	return withPositional(args, s.Query) //nolint:staticcheck // all that this driver has
+	return withPositional(args, s.Query)
 }
 
 func (s *stmt) ExecContext(ctx context.Context, args []driver.NamedValue) (driver.Result, error) {
@@ -31,7 +31,7 @@ func (s *stmt) ExecContext(ctx context.Context, args []driver.NamedValue) (drive
 	if x, ok := s.Stmt.(driver.StmtExecContext); ok {
 		return x.ExecContext(ctx, args)
 	}
-	return withPositional(args, s.Exec) //nolint:staticcheck // all that this driver has
+	return withPositional(args, s.Exec)
 }
 
 func (s *stmt) roundTrip(ctx context.Context) error {

@@ -17,6 +17,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -67,9 +68,12 @@ func newResult(elapsed time.Duration, waits []Wait) Result {
 
 // String returns the figures and a waterfall of the waits, at most a screen long.
 func (r Result) String() string {
-	s := fmt.Sprintf("%v elapsed, %s in %s, peak %d\n%s", r.Elapsed,
-		count(r.Waits, "wait"), count(r.Rounds, "round"), r.Peak, timeline.Waterfall(r.Timeline, r.Elapsed))
+	s := fmt.Sprintf("%s, peak %d\n%s", r.summary(), r.Peak, timeline.Waterfall(r.Timeline, r.Elapsed))
 	return strings.TrimSuffix(s, "\n")
+}
+
+func (r Result) summary() string {
+	return fmt.Sprintf("%v for %s in %s", r.Elapsed, count(r.Waits, "wait"), count(r.Rounds, "round"))
 }
 
 func count(n int, noun string) string {
@@ -83,25 +87,42 @@ func count(n int, noun string) string {
 //
 // When f returns, open waits are cut off and marked unfinished, [Env.Context]
 // is canceled, and f's other goroutines have a minute of virtual time to exit.
+// Any that remain fail the test, or are only logged if they are a library's own.
 //
 // Both f and its HTTP handlers may call t.Error, t.Fatal and t.Skip. If f
 // cannot be measured, Run says why and stops the test as t.Fatal does, so it
 // must be called from the test's own goroutine.
 func Run(t testing.TB, f func(*Env)) Result {
 	t.Helper()
+	r, left := mustMeasure(t, f)
+	if len(left) > 0 {
+		t.Logf("waittest: a library left a goroutine running.%s", describe(left))
+	}
+	return r
+}
+
+// mustMeasure is measure, except that a void run stops the test.
+func mustMeasure(t testing.TB, f func(*Env)) (Result, []goroutine) {
+	t.Helper()
 	// A context makes its channel on first use. Made inside the bubble, it would
 	// crash the process when the test ends.
-	t.Context().Done()
+	if ctx := t.Context(); ctx != nil {
+		ctx.Done()
+	}
 
-	r, err := measure(f)
+	r, left, err := measure(f)
 	switch {
-	case err == nil:
-		return r
 	case errors.Is(err, errExited) && t.Skipped():
 		t.SkipNow()
 	case errors.Is(err, errExited) && t.Failed():
 		t.FailNow()
+	case errors.Is(err, errOutside) && !testing.Verbose():
+		// Canceling an outside context that has children in the bubble is a fatal
+		// error, which would lose the test's buffered log.
+		fmt.Fprintf(os.Stderr, "%s: waittest: %v\n", t.Name(), errOutside)
 	}
-	t.Fatalf("waittest: %v", err)
-	return Result{}
+	if err != nil {
+		t.Fatalf("waittest: %v", err)
+	}
+	return r, left
 }

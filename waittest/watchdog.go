@@ -83,6 +83,9 @@ func readsClock(g goroutine) bool {
 	return g.calls("time.Now") || g.calls("time.Since") || g.calls("time.Until")
 }
 
+var errOutside = errors.New("a goroutine is blocked on a channel, context or WaitGroup from outside the run.\n" +
+	"Create it inside the function, and use e.Context() in place of t.Context()")
+
 func stoppedError(gs []goroutine) error {
 	const stopped = "virtual time has stopped: "
 	if polling := filter(gs, goroutine.polling); len(polling) > 0 {
@@ -99,9 +102,7 @@ func stoppedError(gs []goroutine) error {
 		return errors.New(stopped + "a mutex is held across a wait, and another goroutine wants it.\n" +
 			advice + describe(locking) + "\n\nThe holder is likely among these:" + describe(sleeping))
 	}
-	return errors.New(stopped + "a goroutine is blocked on a channel or WaitGroup from outside the run.\n" +
-		"Create it inside the function, and use e.Context() in place of t.Context()." +
-		describe(filter(gs, goroutine.stopsClock)))
+	return fmt.Errorf("%s%w%s", stopped, errOutside, describe(filter(gs, goroutine.stopsClock)))
 }
 
 func deadlockError(gs []goroutine) error {
