@@ -36,7 +36,7 @@ func report(args []string) int {
 	defer stop()
 	root := &cli.Command{
 		Name:     "report",
-		Commands: []*cli.Command{},
+		Commands: []*cli.Command{compareCommand(), gateCommand()},
 	}
 	err := root.Run(ctx, args)
 	if status, ok := errors.AsType[exitStatus](err); ok {

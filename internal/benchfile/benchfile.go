@@ -38,41 +38,6 @@ type Reader struct {
 	Comment func(text string)
 }
 
-// An Ending says how a run ended. Of several runs in a file, the worst counts.
-type Ending int
-
-// The endings, from best to worst.
-const (
-	Passed   Ending = iota // with PASS or ok
-	Unmarked               // results alone, with neither the header nor the ending of go test
-	Stopped                // the header of go test, and no ending anywhere: killed, or trimmed by hand
-	CutOff                 // in mid-result, or without the ending that the file's other runs have
-	Failed                 // with FAIL
-	Panicked               // with a panic or a fatal error
-)
-
-// A Run is what a file says besides its results.
-type Run struct {
-	File    string
-	Results int // how many were read
-	Units   benchfmt.UnitMetadataMap
-
-	Ending  Ending
-	EndLine int    // the line that shows the ending
-	EndText string // that line, if the run failed or panicked
-
-	Failed     []Mention
-	Skipped    []Mention // go test names these only under -v or -json, or if they log
-	Unreadable []*benchfmt.SyntaxError
-}
-
-// A Mention is a benchmark or test that a "--- FAIL" or "--- SKIP" line names.
-type Mention struct {
-	Package string
-	Name    string // as printed, such as "BenchmarkEncode/json-8"
-	Line    int
-}
-
 // ReadFile reads the named file, as [Reader.Read] does.
 func (r Reader) ReadFile(name string) (*Run, error) {
 	f, err := os.Open(name)

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/waitbench/waitbench/internal/benchfile"
+	"github.com/waitbench/waitbench/internal/compare"
+	"github.com/waitbench/waitbench/internal/render"
+)
+
+func compareCommand() *cli.Command {
+	fraction := func(v float64) error {
+		if v >= 0 && v <= 1 {
+			return nil
+		}
+		return errors.New("it must be between 0 and 1")
+	}
+	return &cli.Command{
+		Name:      "compare",
+		Usage:     "compare saved runs of go test -bench, with benchstat's statistics",
+		ArgsUsage: "[LABEL=]FILE...",
+		Description: `Each file is a column, and is compared with the first. A FILE of - is standard input.
+For projections and filters, run: go doc golang.org/x/perf/benchproc/syntax
+
+Examples:
+  report compare old.txt new.txt
+  report compare -format markdown before=old.txt after=new.txt
+  report compare -col /impl -update README.md bench.txt`,
+		Flags: []cli.Flag{
+			formatFlag("csv", "json"),
+			&cli.StringFlag{Name: "table", Value: ".config", Usage: "split results into tables by `PROJECTION`"},
+			&cli.StringFlag{Name: "row", Value: ".fullname", Usage: "split results into rows by `PROJECTION`"},
+			&cli.StringFlag{Name: "col", Value: ".file", Usage: "split results into columns by `PROJECTION`"},
+			&cli.StringFlag{Name: "ignore", Usage: "ignore differences in `KEYS`"},
+			&cli.StringFlag{Name: "filter", Value: "*", Usage: "use only the results that match `QUERY`"},
+			&cli.FloatFlag{Name: "alpha", Value: compare.Default.Alpha, Validator: fraction, Usage: "call a change significant if p is at most `ALPHA`"},
+			&cli.FloatFlag{Name: "confidence", Value: compare.Default.Confidence, Validator: fraction, Usage: "give intervals at this confidence `LEVEL`"},
+			&cli.StringFlag{Name: "update", TakesFile: true, Usage: "write the tables into the marked block of a Markdown `FILE`"},
+			&cli.BoolFlag{Name: "check", Usage: "with -update, change nothing, and exit 1 if the block is stale"},
+		},
+		Action: runCompare,
+	}
+}
+
+func runCompare(ctx context.Context, cmd *cli.Command) error {
+	updating := cmd.IsSet("update")
+	switch {
+	case cmd.NArg() == 0:
+		return errors.New("compare needs files, as in: report compare old.txt new.txt")
+	case cmd.Bool("check") && !updating:
+		return errors.New("-check needs -update, which names the file to check")
+	case updating && cmd.IsSet("format") && cmd.String("format") != string(render.Markdown):
+		return errors.New("-update writes Markdown; leave out -format")
+	}
+	c, err := readComparison(ctx, cmd)
+	if err != nil {
+		return err
+	}
+	printMessages(cmd, c.Warnings...)
+	if updating {
+		return updateBlock(cmd, cmd.String("update"), c.Blocks())
+	}
+	err = printData(cmd, c, func(format render.Format) []render.Block {
+		if format == render.HTML {
+			return append([]render.Block{c.Headline()}, c.Blocks()...)
+		}
+		return c.Blocks()
+	})
+	if err == nil && !cmd.IsSet("col") && !cmd.IsSet("row") && !cmd.IsSet("table") {
+		if hint := c.Hint(); hint != "" {
+			printMessages(cmd, "hint: "+hint)
+		}
+	}
+	return err
+}
+
+func readComparison(ctx context.Context, cmd *cli.Command) (*compare.Comparison, error) {
+	inputs, err := parseInputs(cmd.Args().Slice())
+	if err != nil {
+		return nil, err
+	}
+	b, err := compare.NewBuilder(compare.Layout{
+		Table:  cmd.String("table"),
+		Row:    cmd.String("row"),
+		Col:    cmd.String("col"),
+		Ignore: cmd.String("ignore"),
+		Filter: cmd.String("filter"),
+	})
+	if err != nil {
+		return nil, err
+	}
+	var runs []*benchfile.Run
+	var faults []string
+	for _, in := range inputs {
+		run, err := in.read(ctx, cmd, benchfile.Reader{Label: in.label, Result: b.Add})
+		if err != nil {
+			return nil, err
+		}
+		if run.Results == 0 {
+			printMessages(cmd, run.Faults()...)
+			return nil, exitTrouble
+		}
+		runs, faults = append(runs, run), append(faults, run.Faults()...)
+	}
+	units, conflicts := benchfile.MergeUnits(runs...)
+	c := b.Compare(compare.Method{Alpha: cmd.Float("alpha"), Confidence: cmd.Float("confidence")}, units)
+	c.Warnings = slices.Concat(faults, conflicts, c.Warnings)
+	if len(c.Tables) == 0 {
+		printMessages(cmd, c.Warnings...)
+		return nil, fmt.Errorf("no usable result matches -filter %s and the projections", cmd.String("filter"))
+	}
+	return c, nil
+}

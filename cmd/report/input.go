@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/waitbench/waitbench/internal/benchfile"
+)
+
+// An input is a file argument: PATH, LABEL=PATH, or - for standard input.
+type input struct{ label, path string }
+
+// parseInputs labels arguments as benchstat does, so that a path that is given
+// twice still makes two columns.
+func parseInputs(args []string) ([]input, error) {
+	inputs := make([]input, len(args))
+	count, stdins := map[string]int{}, 0
+	for i, arg := range args {
+		label, path, labelled := strings.Cut(arg, "=")
+		if labelled && !exists(path) && exists(arg) {
+			labelled = false // such as results/size=4.txt
+		}
+		if !labelled {
+			label, path = arg, arg
+			count[arg]++
+		}
+		if inputs[i] = (input{label, path}); path == "-" {
+			stdins++
+		}
+	}
+	if stdins > 1 {
+		return nil, errors.New("standard input can be read only once; save one of the runs in a file")
+	}
+	seen := map[string]int{}
+	for i, arg := range args {
+		if count[arg] > 1 {
+			inputs[i].label = fmt.Sprintf("%s#%d", arg, seen[arg])
+			seen[arg]++
+		}
+	}
+	return inputs, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// read reads the input through r. If ctx ends first it returns at once, and the
+// command must exit: a read of a terminal or a pipe cannot be called off.
+func (in input) read(ctx context.Context, cmd *cli.Command, r benchfile.Reader) (*benchfile.Run, error) {
+	var run *benchfile.Run
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		if in.path == "-" {
+			run, err = r.Read(cmd.Root().Reader, "standard input")
+		} else {
+			run, err = r.ReadFile(in.path)
+		}
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return run, err
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}

@@ -1,0 +1,125 @@
+package gate
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/waitbench/waitbench/internal/compare"
+	"github.com/waitbench/waitbench/internal/render"
+)
+
+// jsonVersion changes only when a field is removed or changes its meaning.
+// docs/json.md describes the format.
+const jsonVersion = 1
+
+type jsonReport struct {
+	Version  int          `json:"version"`
+	Kind     string       `json:"kind"`
+	Verdict  string       `json:"verdict"`
+	Exit     int          `json:"exit"`
+	Summary  string       `json:"summary"`
+	Old      string       `json:"old"`
+	New      string       `json:"new"`
+	Problems []Trouble    `json:"problems"`
+	Notes    []string     `json:"notes"`
+	Results  []jsonResult `json:"results"`
+	Budgets  []jsonBudget `json:"budgets"`
+}
+
+type jsonSubject struct {
+	Package string `json:"package"`
+	Name    string `json:"name"`
+	Unit    string `json:"unit"`
+	Status  Status `json:"status"`
+}
+
+type jsonResult struct {
+	jsonSubject
+	Reason     string    `json:"reason,omitempty"`
+	Better     string    `json:"better,omitempty"`
+	Exact      bool      `json:"exact"`
+	Threshold  float64   `json:"threshold"`
+	Old        *float64  `json:"old"`
+	New        *float64  `json:"new"`
+	Change     *float64  `json:"change"`
+	Low        *float64  `json:"low"`
+	High       *float64  `json:"high"`
+	OldSamples []float64 `json:"old_samples,omitempty"`
+	NewSamples []float64 `json:"new_samples,omitempty"`
+}
+
+type jsonBudget struct {
+	jsonSubject
+	Value *float64 `json:"value"`
+	Min   *float64 `json:"min"`
+	Max   *float64 `json:"max"`
+}
+
+// WriteJSON writes the report as one line of JSON.
+func (r *Report) WriteJSON(w io.Writer) error {
+	finite, verdict := compare.Finite, r.Verdict()
+	doc := jsonReport{
+		Version: jsonVersion, Kind: "gate",
+		Verdict: verdict.String(), Exit: int(verdict), Summary: r.Headline(),
+		Old: r.Old, New: r.New,
+		Problems: append([]Trouble{}, r.allTroubles()...),
+		Notes:    append([]string{}, r.allNotes()...),
+		Results:  []jsonResult{}, Budgets: []jsonBudget{},
+	}
+	for _, row := range r.sorted() {
+		doc.Results = append(doc.Results, jsonResult{
+			jsonSubject{row.Package, row.Name, row.Rule.Name, row.Status},
+			row.Reason, row.Rule.Better.String(), row.Rule.Exact, row.Rule.Threshold,
+			finite(row.was), finite(row.is), finite(row.Change), finite(row.Low), finite(row.High),
+			compare.AllFinite(row.Old), compare.AllFinite(row.New),
+		})
+	}
+	for _, s := range r.Budgets {
+		doc.Budgets = append(doc.Budgets, jsonBudget{jsonSubject{s.Package, s.Name, s.Unit, s.Status}, finite(s.Value), finite(s.Min), finite(s.Max)})
+	}
+	return json.NewEncoder(w).Encode(doc)
+}
+
+// WriteCSV writes a record for each cell and broken budget. It returns what has no
+// place among them: the verdict, the troubles and the notes.
+func (r *Report) WriteCSV(w io.Writer) (messages []string, err error) {
+	records := [][]string{{"status", "package", "name", "unit", "old", "new", "change", "low", "high", "threshold"}}
+	record := func(status Status, id ID, unit string, numbers ...float64) {
+		fields := make([]string, len(records[0]))
+		n := copy(fields, []string{string(status), asText(id.Package), asText(id.Name), asText(unit)})
+		for i, v := range numbers {
+			if compare.Finite(v) != nil {
+				fields[n+i] = strconv.FormatFloat(v, 'g', 12, 64)
+			}
+		}
+		records = append(records, fields)
+	}
+	for _, row := range r.sorted() {
+		record(row.Status, row.ID, row.Rule.Name, row.was, row.is, row.Change, row.Low, row.High, row.Rule.Threshold)
+	}
+	for _, s := range r.Budgets {
+		if s.Status != Fine {
+			record(s.Status, s.ID, s.Unit, math.NaN(), s.Value)
+		}
+	}
+	messages = []string{r.Headline()}
+	for _, t := range r.allTroubles() {
+		messages = append(messages, t.Message)
+		if t.Output != "" {
+			messages = append(messages, strings.Split(strings.TrimSpace(t.Output), "\n")...)
+		}
+	}
+	return append(messages, r.allNotes()...), csv.NewWriter(w).WriteAll(records)
+}
+
+// asText keeps a spreadsheet from running s as a formula.
+func asText(s string) string {
+	if s != "" && strings.ContainsAny(s[:1], "=+-@") {
+		s = "'" + s
+	}
+	return render.Printable(s)
+}

@@ -1,0 +1,117 @@
+package gate
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// A pair is a benchmark on both sides. One of them may be nil.
+type pair struct{ before, after *benchmark }
+
+// pairUp returns the new benchmarks in order, then the old ones that are left.
+func pairUp(before, after *Side) []pair {
+	olds, news := before.byPackage(), after.byPackage()
+	// A file that was trimmed to its results has lost the name of its package.
+	if len(olds) == 1 && len(news) == 1 && (olds[""] != nil || news[""] != nil) {
+		olds = map[string][]*benchmark{slices.Collect(maps.Keys(news))[0]: before.benchmarks}
+	}
+	partner, taken := map[*benchmark]*benchmark{}, map[*benchmark]bool{}
+	for pkg, benchmarks := range news {
+		for _, p := range matchNames(olds[pkg], benchmarks) {
+			partner[p.after], taken[p.before] = p.before, true
+		}
+	}
+	var pairs []pair
+	for _, b := range after.benchmarks {
+		pairs = append(pairs, pair{partner[b], b})
+	}
+	for _, b := range before.benchmarks {
+		if !taken[b] {
+			pairs = append(pairs, pair{b, nil})
+		}
+	}
+	return pairs
+}
+
+func (s *Side) byPackage() map[string][]*benchmark {
+	m := map[string][]*benchmark{}
+	for _, b := range s.benchmarks {
+		m[b.Package] = append(m[b.Package], b)
+	}
+	return m
+}
+
+// matchNames pairs the benchmarks of one package, whatever their -N suffixes.
+//
+// One name cannot show whether "-16" is GOMAXPROCS or a size, because go test
+// prints no suffix for 1. So a suffix is dropped only if all the names of its
+// side have it, and only if more of them then find a partner.
+func matchNames(olds, news []*benchmark) []pair {
+	var best []pair
+	for _, oldSuffix := range possibleSuffixes(olds) {
+		byName := make(map[string]*benchmark, len(olds))
+		for _, b := range olds {
+			byName[strings.TrimSuffix(b.Name, oldSuffix)] = b
+		}
+		for _, newSuffix := range possibleSuffixes(news) {
+			var pairs []pair
+			for _, b := range news {
+				if old := byName[strings.TrimSuffix(b.Name, newSuffix)]; old != nil {
+					pairs = append(pairs, pair{old, b})
+				}
+			}
+			if len(pairs) > len(best) {
+				best = pairs
+			}
+			if len(best) == min(len(olds), len(news)) {
+				return best
+			}
+		}
+	}
+	return best
+}
+
+func possibleSuffixes(benchmarks []*benchmark) []string {
+	shared := ""
+	for i, b := range benchmarks {
+		suffix := procsSuffix(b.Name)
+		if suffix == "" || i > 0 && suffix != shared {
+			return []string{""}
+		}
+		shared = suffix
+	}
+	return []string{"", shared}
+}
+
+// procsSuffix returns the "-8" that name ends in, if any.
+func procsSuffix(name string) string {
+	stem := strings.TrimRight(name, "0123456789")
+	if stem == name || !strings.HasSuffix(stem, "-") {
+		return ""
+	}
+	return name[len(stem)-1:]
+}
+
+// machines says how the machines of a complete pair differ, or returns "".
+func (p pair) machines() string {
+	if how := cmp.Or(p.before.mixed, p.after.mixed, p.before.machine.differs(p.after.machine)); how != "" || p.before.Name == p.after.Name {
+		return how
+	}
+	// Under the header of go test, no suffix means 1. Without it, nobody said.
+	procs := func(b, other *benchmark) string {
+		switch {
+		case strings.TrimSuffix(other.Name, procsSuffix(other.Name)) != b.Name:
+			return procsSuffix(b.Name)[1:]
+		case b.machine != machine{}:
+			return "1"
+		}
+		return ""
+	}
+	was, is := procs(p.before, p.after), procs(p.after, p.before)
+	if was == "" || is == "" {
+		return ""
+	}
+	return "GOMAXPROCS " + was + " against " + is
+}

@@ -1,0 +1,50 @@
+package gate
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/waitbench/waitbench/internal/benchfile"
+)
+
+// minSavedTimes is the fewest samples of a time from which noise can be told.
+const minSavedTimes = 5
+
+// A Saved is a run that was read from a file.
+type Saved struct {
+	Side
+	*benchfile.Run
+}
+
+// JudgeSaved judges two saved runs with the [Unpaired] test. Whatever is wrong
+// with either of them is trouble.
+func (g *Gate) JudgeSaved(before, after *Saved) *Report {
+	units, conflicts := benchfile.MergeUnits(before.Run, after.Run)
+	faults := slices.Concat(before.Faults(), after.Faults(), conflicts)
+	// Two files without an ending were both trimmed. If only one lacks it, that
+	// run was killed; but a baseline may well be kept as bare results.
+	stops := func(s *Saved) {
+		faults = append(faults, fmt.Sprintf("%s:%d: the run stops without the PASS that the other one ends with, so it may have been killed; run it again, and save all of its output", s.File, s.EndLine))
+	}
+	switch {
+	case before.Results == 0 || after.Results == 0:
+	case before.Ending == benchfile.Passed && (after.Ending == benchfile.Stopped || after.Ending == benchfile.Unmarked):
+		stops(after)
+	case before.Ending == benchfile.Stopped && after.Ending == benchfile.Passed:
+		stops(before)
+	}
+
+	r := &Report{Old: before.Label, New: after.Label}
+	if before.Results > 0 && after.Results > 0 {
+		r = g.judge(&before.Side, &after.Side, units, Unpaired, minSavedTimes)
+	}
+	troubles := make([]Trouble, len(faults))
+	for i, fault := range faults {
+		troubles[i].Message = fault
+	}
+	r.troubles = append(troubles, r.troubles...)
+	if r.judged() == 0 && len(r.Budgets) == 0 && r.Verdict() == Pass {
+		r.Trouble("nothing was judged: the runs share no benchmark with a unit that has a direction and is not ignored", "")
+	}
+	return r
+}
