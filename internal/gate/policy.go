@@ -68,6 +68,11 @@ func ReadPolicy(file string) (Policy, error) {
 	if err != nil {
 		return p, fmt.Errorf("%s: %w", file, err)
 	}
+	for i, r := range p.Rules {
+		if err := r.check(); err != nil {
+			return p, fmt.Errorf("%s: rule %d %w", file, i+1, err)
+		}
+	}
 	for i, b := range p.Budgets {
 		if err := b.check(); err != nil {
 			return p, fmt.Errorf("%s: budget %d (%v) %w", file, i+1, b.selector, err)
@@ -85,7 +90,7 @@ func (s selector) matches(result *benchfmt.Result, unit string) bool {
 	}
 	// A filter may name the unit too, as it is tidied or as go test prints it.
 	value := benchfmt.Value{Unit: unit, OrigUnit: untidy.Replace(unit)}
-	match, _ := s.Filter.Match(&benchfmt.Result{Config: result.Config, Name: result.Name, Values: []benchfmt.Value{value}})
+	match, _ := s.Filter.query.Match(&benchfmt.Result{Config: result.Config, Name: result.Name, Values: []benchfmt.Value{value}})
 	return match.Any()
 }
 
@@ -102,11 +107,19 @@ func (s selector) String() string {
 	return text
 }
 
+// check catches a table in place of a string, which the decoder lets through.
+func (s selector) check() error {
+	if s.Filter != nil && s.Filter.query == nil {
+		return errors.New("needs a string for its filter")
+	}
+	return nil
+}
+
 func (b budget) check() error {
 	if b.Unit == "" {
 		return errors.New(`needs a unit, such as unit = "ns/op"`)
 	}
-	if b.Max == nil && b.Min == nil {
+	if b.Max == nil && b.Min == nil || b.Max != nil && b.Max.text == "" || b.Min != nil && b.Min.text == "" {
 		return errors.New("needs max or min")
 	}
 	_, unit := benchunit.Tidy(1, b.Unit)
@@ -116,17 +129,17 @@ func (b budget) check() error {
 			return fmt.Errorf("has the limit %q, which does not fit its unit; write a plain number of %s", a.text, b.Unit)
 		}
 	}
-	return nil
+	return b.selector.check()
 }
 
 type filter struct {
-	*benchproc.Filter
-	text string
+	query *benchproc.Filter
+	text  string
 }
 
 func (f *filter) UnmarshalText(text []byte) (err error) {
 	f.text = string(text)
-	if f.Filter, err = benchproc.NewFilter(f.text); err != nil {
+	if f.query, err = benchproc.NewFilter(f.text); err != nil {
 		return fmt.Errorf("a filter is written as for -filter, such as \".name:Encode\": %w", err)
 	}
 	return nil

@@ -109,7 +109,7 @@ func (t Table) markdown(w *markdownWriter) {
 			rows[r][i] = text + notes.mark(c.Notes)
 		}
 	}
-	t.layOut(w.Buffer, renderer.NewMarkdown(), tw.PaddingDefault, header, rows)
+	t.layOut(w.Buffer, frame{renderer.NewMarkdown(), tw.PaddingDefault, "| ", " | ", " |\n"}, header, rows)
 	for _, note := range notes.lines {
 		fmt.Fprintf(w, "\n%s\n", prose(note))
 	}

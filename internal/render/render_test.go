@@ -5,6 +5,7 @@ import (
 	"flag"
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -74,6 +75,26 @@ func TestColourKeepsColumns(t *testing.T) {
 	want := strings.Replace(plain.String(), "+9%", "\x1b[1;31m+9%\x1b[0m", 1)
 	if diff := cmp.Diff(want, coloured.String()); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestLongTableLooksLikeAShortOne(t *testing.T) {
+	short := sample[5].(Table)
+	long := short
+	long.Rows = slices.Repeat(short.Rows, longTable)
+	for _, format := range []Format{Text, Markdown} {
+		var lines [2][]string
+		for i, table := range []Table{short, long} {
+			var out strings.Builder
+			if err := (&Printer{w: &out, format: format, colour: true}).Print(table); err != nil {
+				t.Fatal(err)
+			}
+			lines[i] = strings.Split(out.String(), "\n")
+		}
+		extra := len(long.Rows) - len(short.Rows)
+		if diff := cmp.Diff(lines[0], slices.Delete(lines[1], 3, 3+extra)); diff != "" {
+			t.Errorf("%s: %s", format, diff)
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/clipperhouse/displaywidth"
 	"github.com/olekukonko/tablewriter"
 	"github.com/olekukonko/tablewriter/tw"
 )
@@ -39,8 +40,60 @@ func (c Column) heading() []string {
 	return append(slices.Clone(c.Above), c.Title)
 }
 
+// longTable is the number of rows past which tablewriter, at 9 µs a row, would
+// take longer than all the rest of a command.
+const longTable = 500
+
+// A frame is what a format puts around the cells of a row.
+type frame struct {
+	renderer           tw.Renderer
+	padding            tw.Padding
+	left, between, end string // what the renderer writes, for the rows of a long table
+}
+
 // layOut aligns rows of finished cells under the header.
-func (t Table) layOut(buf *bytes.Buffer, r tw.Renderer, pad tw.Padding, header []string, rows [][]string) {
+func (t Table) layOut(buf *bytes.Buffer, f frame, header []string, rows [][]string) {
+	if len(rows) <= longTable {
+		t.drawGrid(buf, f, header, rows)
+		return
+	}
+	// The library draws the head of a long table, over a row that is as wide as
+	// the widest cells. That row then gives way to the real ones.
+	widths, widest := make([]int, len(header)), make([]string, len(header))
+	for i := range header {
+		widths[i] = 1
+		for line := range strings.SplitSeq(header[i], "\n") {
+			widths[i] = max(widths[i], width(line))
+		}
+		for _, row := range rows {
+			widths[i] = max(widths[i], width(row[i]))
+		}
+		widest[i] = strings.Repeat("x", widths[i])
+	}
+	t.drawGrid(buf, f, header, [][]string{widest})
+	buf.Truncate(bytes.LastIndexByte(buf.Bytes()[:buf.Len()-1], '\n') + 1)
+	for _, row := range rows {
+		before := f.left
+		for i, cell := range row {
+			first, second := cell, strings.Repeat(" ", widths[i]-width(cell))
+			if t.Columns[i].Right {
+				first, second = second, first
+			}
+			buf.WriteString(before)
+			buf.WriteString(first)
+			buf.WriteString(second)
+			before = f.between
+		}
+		buf.WriteString(f.end)
+	}
+}
+
+// width is the number of columns that s takes in a terminal.
+func width(s string) int {
+	return displaywidth.Options{ControlSequences: true}.String(s)
+}
+
+func (t Table) drawGrid(buf *bytes.Buffer, f frame, header []string, rows [][]string) {
 	align := tw.CellAlignment{PerColumn: make([]tw.Align, len(t.Columns))}
 	for i, c := range t.Columns {
 		align.PerColumn[i] = tw.AlignLeft
@@ -49,7 +102,7 @@ func (t Table) layOut(buf *bytes.Buffer, r tw.Renderer, pad tw.Padding, header [
 		}
 	}
 	table := tablewriter.NewTable(buf,
-		tablewriter.WithRenderer(r),
+		tablewriter.WithRenderer(f.renderer),
 		tablewriter.WithHeaderAutoFormat(tw.Off), // it would turn µs into ΜS
 		tablewriter.WithEastAsian(tw.Off),        // or widths depend on the locale
 		tablewriter.WithTrimSpace(tw.Off),
@@ -58,7 +111,7 @@ func (t Table) layOut(buf *bytes.Buffer, r tw.Renderer, pad tw.Padding, header [
 		tablewriter.WithRowAutoWrap(tw.WrapNone),
 		tablewriter.WithHeaderAlignmentConfig(align),
 		tablewriter.WithRowAlignmentConfig(align),
-		tablewriter.WithPadding(pad),
+		tablewriter.WithPadding(f.padding),
 	)
 	table.Header(header)
 	// Neither call can fail: the rows are strings, and the writer is a buffer.

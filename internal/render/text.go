@@ -127,14 +127,15 @@ func (t Table) text(w *textWriter) {
 	}
 
 	var grid bytes.Buffer
-	t.layOut(&grid, renderer.NewBlueprint(tw.Rendition{
+	ruled := renderer.NewBlueprint(tw.Rendition{
 		Borders: tw.BorderNone,
 		Symbols: tw.NewSymbolCustom("rule").WithRow("─").WithColumn("  ").WithCenter("  "),
 		Settings: tw.Settings{
 			Separators: tw.Separators{BetweenColumns: tw.On, BetweenRows: tw.Off},
 			Lines:      tw.Lines{ShowHeaderLine: tw.On},
 		},
-	}), tw.PaddingNone, header, rows)
+	})
+	t.layOut(&grid, frame{ruled, tw.PaddingNone, "", "  ", "\n"}, header, rows)
 	w.Grow(grid.Len())
 	for line := range bytes.Lines(grid.Bytes()) {
 		w.Write(bytes.TrimRight(line, " \n"))
