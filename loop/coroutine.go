@@ -100,8 +100,7 @@ func (s *scheduler) unwind() {
 	s.close()
 	for len(s.all) > 0 {
 		onGoroutine(func() {
-			for n := len(s.all) - 1; n >= 0; n-- {
-				c := s.all[n]
+			for n, c := range slices.Backward(s.all) {
 				s.all = s.all[:n]
 				c.stop()
 			}

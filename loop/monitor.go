@@ -2,6 +2,7 @@ package loop
 
 import (
 	"fmt"
+	"path"
 	"reflect"
 	"runtime"
 	"strings"
@@ -90,17 +91,22 @@ func (m *Monitor) end(now time.Duration, phase string) {
 	m.suspects = m.suspects[:0]
 }
 
-// describe names the first of fs that is the user's, and not this package's.
+// describe names the first of fs that is the user's.
 func describe(fs []any) string {
-	own := reflect.TypeFor[Loop]().PkgPath() + "."
 	for _, f := range fs {
-		fn := runtime.FuncForPC(reflect.ValueOf(f).Pointer())
-		if fn == nil {
-			continue
-		}
-		if file, line := fn.FileLine(fn.Entry()); !strings.HasPrefix(fn.Name(), own) {
-			return fmt.Sprintf("%s %s:%d", fn.Name(), file, line)
+		if fn := runtime.FuncForPC(reflect.ValueOf(f).Pointer()); fn != nil {
+			if file, line := fn.FileLine(fn.Entry()); !isOwn(fn.Name(), file) {
+				return fmt.Sprintf("%s %s:%d", fn.Name(), file, line)
+			}
 		}
 	}
 	return ""
+}
+
+// isOwn reports whether a function is this package's. It needs both clues: an
+// inlined closure is named after its caller, and a method value has no file.
+func isOwn(name, file string) bool {
+	_, here, _, _ := runtime.Caller(0)
+	return strings.HasPrefix(name, reflect.TypeFor[Loop]().PkgPath()+".") ||
+		path.Dir(file) == path.Dir(here) && !strings.HasSuffix(file, "_test.go")
 }
