@@ -45,12 +45,10 @@ func measure(f func(*Env)) (Result, []goroutine, error) {
 		})
 	}()
 
-	ticker := time.NewTicker(watchInterval)
-	defer ticker.Stop()
 	dog := watchdog{e: e}
 	for {
 		select {
-		case <-ticker.C:
+		case <-time.After(watchInterval):
 			<-started
 			if err := dog.check(); err != nil {
 				e.fail(err)

@@ -197,9 +197,9 @@ func TestFailures(t *testing.T) {
 	}
 }
 
-func TestOutsideChannelIsReportedAtOnce(t *testing.T) {
+func TestStoppedTimeIsReportedAtOnce(t *testing.T) {
 	out, _ := runChild(t, "-test.run=^TestChild$/^outside-channel$")
-	if !strings.HasPrefix(out, "TestChild/outside-channel: waittest: a goroutine is blocked on a channel") {
+	if !strings.HasPrefix(out, "TestChild/outside-channel: waittest: virtual time has stopped") {
 		t.Errorf("want the cause ahead of the test's log, got:\n%s", out)
 	}
 }

@@ -116,10 +116,11 @@ func mustMeasure(t testing.TB, f func(*Env)) (Result, []goroutine) {
 		t.SkipNow()
 	case errors.Is(err, errExited) && t.Failed():
 		t.FailNow()
-	case errors.Is(err, errOutside) && !testing.Verbose():
-		// Canceling an outside context that has children in the bubble is a fatal
-		// error, which would lose the test's buffered log.
-		fmt.Fprintf(os.Stderr, "%s: waittest: %v\n", t.Name(), errOutside)
+	case errors.Is(err, errStopped) && !testing.Verbose():
+		// If the stopped bubble holds a child of t.Context, canceling that is a
+		// fatal error, which would lose the test's buffered log.
+		cause, _, _ := strings.Cut(err.Error(), "\n\n")
+		fmt.Fprintf(os.Stderr, "%s: waittest: %s\n", t.Name(), cause)
 	}
 	if err != nil {
 		t.Fatalf("waittest: %v", err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http/httptest"
 	"runtime"
 	"strings"
 	"sync"
@@ -166,6 +167,16 @@ func BenchmarkRun(b *testing.B) {
 	}
 	run("waits=100000/style=concurrent", func(e *waittest.Env) {
 		together(100_000, func(i int) { wait(e, fmt.Sprint("item ", i), ms) })
+	})
+	// The usual way to test a client, even with no latency at all.
+	b.Run("requests=10/style=httptest", func(b *testing.B) {
+		for b.Loop() {
+			srv := httptest.NewServer(echo)
+			for range 10 {
+				get(b, srv.Client(), srv.URL+"/users/1")
+			}
+			srv.Close()
+		}
 	})
 	run("requests=10/style=sequential", func(e *waittest.Env) {
 		client := e.HTTPClient(echo, 500*ms)

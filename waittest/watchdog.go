@@ -13,7 +13,8 @@ var watchInterval = 250 * time.Millisecond
 
 // The limits count checks, not seconds, so a suspended process does not trip them.
 const (
-	stoppedChecks  = 12  // 3 s blocked on something outside the bubble
+	quietChecks    = 4   // a second with no new wait, before the stacks are dumped
+	stoppedChecks  = 8   // 2 s more blocked on something outside the bubble
 	spinningChecks = 12  // found reading the clock, with no new wait in between
 	leftoverChecks = 40  // 10 s busy after the function returned
 	overtimeChecks = 40  // 10 s more after longRun
@@ -30,7 +31,7 @@ type watchdog struct {
 	waits   int         // at the last check
 	blocked []goroutine // at the last check
 
-	stopped, spinning, leftover, overtime, busy int // checks that found the run so
+	stopped, spinning, leftover, overtime, quiet int // checks that found the run so
 }
 
 // check returns an error if the run should be given up.
@@ -46,7 +47,11 @@ func (w *watchdog) check() error {
 		return endlessError(goroutinesIn(w.e.bubble), waits)
 	}
 	if progress {
-		w.stopped, w.spinning, w.busy = 0, 0, 0
+		w.stopped, w.spinning, w.quiet = 0, 0, 0
+		return nil
+	}
+	// A dump stops the world, for long if there are many goroutines.
+	if w.quiet++; w.quiet < quietChecks {
 		return nil
 	}
 
@@ -64,17 +69,16 @@ func (w *watchdog) check() error {
 	if w.e.returned.Load() {
 		w.leftover++
 	}
-	w.busy++
 
 	switch {
 	case w.stopped >= stoppedChecks:
 		return stoppedError(gs)
 	case w.leftover >= leftoverChecks:
 		return leakError(gs)
-	case w.spinning >= spinningChecks, w.busy >= busyChecks:
-		return errors.New("virtual time has stopped: a goroutine runs on and never blocks.\n" +
-			"The clock moves only while all are blocked, so a loop that watches time.Now or polls never ends.\n" +
-			"Make it sleep or wait on a channel." + describe(busy))
+	case w.spinning >= spinningChecks, w.quiet >= busyChecks:
+		return fmt.Errorf("%w: a goroutine runs on and never blocks.\n"+
+			"The clock moves only while all are blocked, so a loop that watches time.Now or polls never ends.\n"+
+			"Make it sleep or wait on a channel.%s", errStopped, describe(busy))
 	}
 	return nil
 }
@@ -83,15 +87,13 @@ func readsClock(g goroutine) bool {
 	return g.calls("time.Now") || g.calls("time.Since") || g.calls("time.Until")
 }
 
-var errOutside = errors.New("a goroutine is blocked on a channel, context or WaitGroup from outside the run.\n" +
-	"Create it inside the function, and use e.Context() in place of t.Context()")
+var errStopped = errors.New("virtual time has stopped")
 
 func stoppedError(gs []goroutine) error {
-	const stopped = "virtual time has stopped: "
 	if polling := filter(gs, goroutine.polling); len(polling) > 0 {
-		return errors.New(stopped + "a goroutine is parked on a real socket or pipe.\n" +
-			"Replace httptest.NewServer and real clients with e.HTTPClient or e.HTTPTransport,\n" +
-			"and other connections with net.Pipe or a fake that calls e.Wait." + describe(polling))
+		return fmt.Errorf("%w: a goroutine is parked on a real socket or pipe.\n"+
+			"Replace httptest.NewServer and real clients with e.HTTPClient or e.HTTPTransport,\n"+
+			"and other connections with net.Pipe or a fake that calls e.Wait.%s", errStopped, describe(polling))
 	}
 	if locking := filter(gs, goroutine.locking); len(locking) > 0 {
 		sleeping := filter(gs, func(g goroutine) bool { return g.idle() && g.origin() != plumbing })
@@ -99,10 +101,12 @@ func stoppedError(gs []goroutine) error {
 		if slices.ContainsFunc(locking, func(g goroutine) bool { return g.calls("database/sql.withLock") }) {
 			advice = "A sql.Tx or sql.Conn runs one statement at a time: use it from one goroutine."
 		}
-		return errors.New(stopped + "a mutex is held across a wait, and another goroutine wants it.\n" +
-			advice + describe(locking) + "\n\nThe holder is likely among these:" + describe(sleeping))
+		return fmt.Errorf("%w: a mutex is held across a wait, and another goroutine wants it.\n"+
+			"%s%s\n\nThe holder is likely among these:%s", errStopped, advice, describe(locking), describe(sleeping))
 	}
-	return fmt.Errorf("%s%w%s", stopped, errOutside, describe(filter(gs, goroutine.stopsClock)))
+	return fmt.Errorf("%w: a goroutine waits on a channel, context or WaitGroup from outside the run.\n"+
+		"Create it inside the function, and use e.Context() in place of t.Context().%s",
+		errStopped, describe(filter(gs, goroutine.stopsClock)))
 }
 
 func deadlockError(gs []goroutine) error {

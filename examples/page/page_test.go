@@ -2,6 +2,8 @@ package page_test
 
 import (
 	"context"
+	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -42,6 +44,10 @@ func TestSlow(t *testing.T) {
 	t.Log(r)
 	if r.Rounds != 45 || r.Elapsed != 605*time.Millisecond {
 		t.Errorf("want 4 requests and 41 queries in a row:\n%v", r)
+	}
+	guide, err := os.ReadFile("../../docs/waittest.md")
+	if err != nil || !strings.Contains(string(guide), r.String()) {
+		t.Errorf("the guide does not show this waterfall (%v)", err)
 	}
 }
 
