@@ -102,13 +102,15 @@ const nameAndTab = `(?m)^(Benchmark\S+)( +\t)`
 var (
 	prints = map[string]form{
 		"quiet":           unchanged,
-		"verbose":         replace(nameAndTab, "$1\n    shop_test.go:31: BenchmarkLogged 1 2 ns/op\nstate: ready\n$1$2"),
+		"verbose":         replace(nameAndTab, "$1\n    shop_test.go:31: BenchmarkLogged 1 2 ns/op\n        BenchmarkLogged 1 3 ns/op\n$1 1\n$1 100\nstate: ready\n$1$2"),
 		"logs inside":     replace(nameAndTab, "${1}${2}2027/01/02 10:00:00 3 shelves\nlevel: info\ncpu: 45%\nworker 3 12 items\n"),
 		"logs around":     replace(nameAndTab, "seed: 42\n${1}${2}seed: 43\n"),
 		"logs between":    replace(`(?m)^BenchmarkSearch`, "connecting: db\ncpu: 45%\nBenchmarking 3 shelves\nUnit tests passed\n$0"),
 		"print before":    replace(nameAndTab, "warming up...$0"),
 		"print inside":    replace(nameAndTab, "${0}loaded 3 shelves..."),
 		"prints its name": replace(nameAndTab, "$1 1\n$0$1 100\n$1 10000\n"),
+		"logs JSON":       replace(nameAndTab, `$0{"level":"info","Action":"run"}`+"\n10%\r100%\r"),
+		"tests first":     replace(`^`, "=== RUN   TestServe\nport: 8080\n--- PASS: TestServe (0.00s)\n"),
 		"logged panic":    replace(nameAndTab, "${0}panic: recovered\n"),
 		"downloads":       replace(`^`, "go: downloading example.com/till v1.0.0\nshell: bash\n##[endgroup]\n"),
 		"long line":       replace(`(?m)^BenchmarkSearch.*?\t`, "${0}"+strings.Repeat("x", 70_000)+"\n"),
@@ -131,6 +133,7 @@ var (
 		"gitlab":       prefixed("2027-01-02T10:00:00.%dZ 01O "),
 		"jenkins":      prefixed("[2027-01-02T10:00:00.%dZ] "),
 		"journal":      prefixed("Jan  2 10:00:00 host go[%d]: "),
+		"ids":          func(s string) string { return strings.Replace(prefixed("[a%d] ")(s), "[a", "[", 5) },
 		"key":          prefixed("stdout: "),
 		"no blank":     prefixed("run.log:%d:"),
 	}

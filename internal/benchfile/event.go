@@ -7,12 +7,11 @@ import (
 
 // event reads a line of go test -json, and reports whether it was one.
 func (p *parser) event(line []byte) bool {
-	start := bytes.IndexByte(line, '{')
-	if start < 0 || !bytes.Contains(line, []byte(`"Action"`)) {
+	if bytes.IndexByte(line, '{') < 0 || !bytes.Contains(line, []byte(`"Action"`)) {
 		return false
 	}
 	line = undecorate(line)
-	start = bytes.Index(line, []byte(`{"`))
+	start := bytes.Index(line, []byte(`{"`))
 	if start < 0 {
 		return false
 	}
@@ -24,15 +23,13 @@ func (p *parser) event(line []byte) bool {
 		p.unreadable(p.line, "broken go test -json event: %v", err)
 		return true
 	}
-	switch e.Action {
-	case "output":
+	switch {
+	case e.Action == "output" && e.Output != "":
 		p.streamOf(e.Package).output(e.Output)
-	case "fail", "build-fail":
+	case e.Package == "":
+		return false // perhaps a program's own JSON
+	case e.Action == "fail":
 		p.end(Failed, p.line, "FAIL "+e.Package)
-	case "start", "run", "pause", "cont", "pass", "bench", "skip", "attr", "artifacts", "build-output":
-		// The output says the same.
-	default:
-		return false // a program's own JSON
 	}
 	return true
 }

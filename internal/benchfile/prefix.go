@@ -59,7 +59,10 @@ func (p prefix) strip(line []byte) []byte {
 	}
 	for i := range len(p.shape) {
 		var class byte
-		if class, rest = nextToken(rest); class != p.shape[i] {
+		class, rest = nextToken(rest)
+		// An id may start with a digit on one line and a letter on the next.
+		// Only in a prefix of one word is that all there is to go by.
+		if class != p.shape[i] && (len(p.shape) == 1 || !isWord(class) || !isWord(p.shape[i])) {
 			return line
 		}
 	}

@@ -68,7 +68,7 @@ func (s *stream) resultLine(raw, line []byte) bool {
 		switch after := trimBlanks(rest); {
 		case bytes.Contains(rest, []byte(" ns/op")):
 			return s.start(line, false)
-		case s.started.tabbed:
+		case s.started.tabbed, s.started.state == announced && s.started.name == string(name) && !s.partial:
 			// The running benchmark printed its own name.
 		case len(after) == 0 && !hasPrefix(rest, " ") && !s.partial:
 			if s.started.state != named {

@@ -23,6 +23,8 @@ type stream struct {
 	measured bool // there were results since the last header or ending
 	started  started
 
+	inTestLog bool // the previous line was from b.Log, whose further lines are indented more
+
 	// A crash is believed only if no PASS follows: programs log such lines too.
 	crash     string
 	crashLine int
@@ -42,6 +44,8 @@ func (s *stream) text(line []byte) {
 }
 
 func (s *stream) classify(raw []byte) {
+	inTestLog := s.inTestLog
+	s.inTestLog = false
 	if s.wholeResult(raw, 0) {
 		return
 	}
@@ -54,12 +58,13 @@ func (s *stream) classify(raw []byte) {
 	}
 	switch {
 	case len(trimBlanks(line)) == 0:
-		s.spaced = true
+		s.spaced, s.inTestLog = true, inTestLog
 	case hasPrefix(line, "# "):
 		if s.Comment != nil {
 			s.Comment(string(line[len("# "):]))
 		}
-	case isBlank(line[0]) && bytes.Contains(line, []byte(".go:")) && testLogLine.Match(line):
+	case inTestLog && hasPrefix(line, "        "), isBlank(line[0]) && bytes.Contains(line, []byte(".go:")) && testLogLine.Match(line):
+		s.inTestLog = true
 		s.logged()
 	case s.status(line), s.unitLine(line), s.resultLine(raw, line), s.configLine(line):
 	default:
@@ -103,7 +108,10 @@ func (s *stream) status(line []byte) bool {
 			s.finish()
 			return true
 		}
-	case "===", "---", "?":
+	case "===", "---":
+		s.logged() // what a test prints is not configuration
+		return true
+	case "?":
 		return true
 	}
 	return s.crashed(line)

@@ -38,6 +38,9 @@ func (g *Gate) JudgeSaved(before, after *Saved) *Report {
 	if before.Results > 0 && after.Results > 0 {
 		r = g.judge(&before.Side, &after.Side, units, Unpaired, minSavedTimes)
 	}
+	if before.Ending != benchfile.Passed && after.Ending == benchfile.Stopped {
+		r.Note("neither run ends with PASS, so a run that was killed cannot be told from a whole one")
+	}
 	troubles := make([]Trouble, len(faults))
 	for i, fault := range faults {
 		troubles[i].Message = fault

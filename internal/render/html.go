@@ -108,7 +108,7 @@ func (t Table) html(w *htmlWriter) {
 		for j, line := range lines {
 			lines[j] = escape(line)
 		}
-		w.element("th", aligns[i], strings.Join(lines, "<br>"))
+		w.element("th", aligns[i], strings.Join(lines, " <br>"))
 	}
 	if t.Plots != nil {
 		w.element("th", "plot", legend(t.Series))
