@@ -7,9 +7,9 @@ import (
 	"time"
 )
 
-// A Backoff gives the pause before each further try of [Retry]. A negative
-// pause means no more tries. The policies of github.com/cenkalti/backoff
-// satisfy it.
+// A Backoff gives the pause before each further try of [Retry]. Zero means at
+// once, and a negative pause means no more tries. The policies of
+// github.com/cenkalti/backoff satisfy it.
 type Backoff interface {
 	NextBackOff() time.Duration
 }
@@ -35,8 +35,10 @@ func Retry[T any](ctx context.Context, l *Loop, tries int, pauses Backoff, f fun
 			if pause < 0 {
 				return none, err
 			}
-			// The pause can end before the loop has noticed that ctx did.
-			if _, _ = l.SleepContext(ctx, pause).Await(t); ctx.Err() != nil {
+			if pause > 0 {
+				_, _ = l.SleepContext(ctx, pause).Await(t) // it can end before the loop notices that ctx did
+			}
+			if ctx.Err() != nil {
 				return none, fmt.Errorf("%w; the last try failed: %w", context.Cause(ctx), err)
 			}
 		}
