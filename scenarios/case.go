@@ -1,0 +1,139 @@
+package scenarios
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/waitbench/waitbench/internal/timeline"
+)
+
+// An Engine runs a style.
+type Engine string
+
+// The engines.
+const (
+	Loop Engine = "loop" // package loop
+	Go   Engine = "go"   // goroutines
+	Node Engine = "node"
+	Bun  Engine = "bun"
+)
+
+// Engines lists every engine.
+var Engines = []Engine{Loop, Go, Node, Bun}
+
+// eventLoops are the engines with one thread.
+var eventLoops = []Engine{Loop, Node, Bun}
+
+// JavaScript reports whether e runs the scenarios' JavaScript twins.
+func (e Engine) JavaScript() bool { return e == Node || e == Bun }
+
+// A Clock is what time is measured on.
+type Clock string
+
+// The clocks.
+const (
+	Real    Clock = "real"
+	Virtual Clock = "virtual"
+)
+
+// A Case is a style on an engine: one benchmark.
+type Case struct {
+	Scenario *Scenario
+	Style    *Style
+	Engine   Engine
+}
+
+// Cases returns the cases of s that can run on the clock and engines.
+func (s *Scenario) Cases(clock Clock, engines []Engine) []Case {
+	var cases []Case
+	for _, engine := range engines {
+		if clock == Virtual && (s.RealOnly || engine.JavaScript()) {
+			continue
+		}
+		for i := range s.Styles {
+			style := &s.Styles[i]
+			written := engine == Go && style.onGo != nil || engine != Go && style.onLoop != nil
+			if written && (style.Only == "" || style.Only == clock) {
+				cases = append(cases, Case{s, style, engine})
+			}
+		}
+	}
+	return cases
+}
+
+// Lookup returns the case of the given name.
+func Lookup(clock Clock, name string) (Case, bool) {
+	for _, s := range all {
+		for _, c := range s.Cases(clock, Engines) {
+			if c.Name() == name {
+				return c, true
+			}
+		}
+	}
+	return Case{}, false
+}
+
+// Name returns the name of the benchmark, less "Benchmark".
+func (c Case) Name() string {
+	name := fmt.Sprintf("%s/engine=%s/style=%s", c.Scenario.Name, c.Engine, c.Style.Name)
+	if c.Style.N != 0 {
+		name += fmt.Sprintf("/n=%d", c.Style.N)
+	}
+	return name
+}
+
+// Outcome returns the case's value in a few words.
+func (c Case) Outcome() string {
+	if c.Engine == Go && c.Style.GoOutcome != "" {
+		return c.Style.GoOutcome
+	}
+	return c.Style.Outcome
+}
+
+// SameValue reports whether two styles give the same value, so that the time
+// of one can be held against the other's.
+func (s *Style) SameValue(other *Style) bool { return s.wanted() == other.wanted() }
+
+func (s *Style) wanted() string {
+	if err, ok := s.want.(error); ok {
+		return encode(nil, err)
+	}
+	return encode(s.want, nil)
+}
+
+// encode spells an outcome as the JavaScript side does.
+func encode(value any, err error) string {
+	var text []byte
+	if err == nil {
+		text, err = json.Marshal(value)
+	}
+	if err != nil {
+		return "error: " + err.Error()
+	}
+	return string(text)
+}
+
+// ErrWrong is the error of a run that did not do what its style declares.
+var ErrWrong = errors.New("wrong value")
+
+// check holds a run of size n against the declaration.
+func (c Case) check(s Sample, n int) error {
+	want, events := c.Style.wanted(), c.Style.events
+	if c.Scenario.PerOp {
+		want = encode(n, nil)
+	}
+	if c.Engine == Go {
+		events = c.Style.goEvents
+	}
+	switch {
+	case s.Value != want:
+		return fmt.Errorf("%w: got %.200s, want %.200s", ErrWrong, s.Value, want)
+	case events != nil && !slices.Equal(s.Events, events):
+		return fmt.Errorf("%w: events came as %q, want %q", ErrWrong, s.Events, events)
+	case c.Style.limit > 0 && timeline.Peak(s.Waits) > c.Style.limit:
+		return fmt.Errorf("%w: %d waits in flight, over the limit of %d", ErrWrong, timeline.Peak(s.Waits), c.Style.limit)
+	}
+	return nil
+}

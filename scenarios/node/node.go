@@ -1,0 +1,60 @@
+// Package node holds the scenarios' JavaScript twins, and starts them on Node
+// or Bun.
+//
+// Each file exports an object for each scenario, with a method for each style.
+// A method is given the parameters that the Go declaration lists, n and
+// location. A method named warmUp is called once, untimed, before the first run.
+package node
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+//go:embed *.mjs
+var files embed.FS
+
+const oldestNode = 20
+
+// Version returns the version of the engine on PATH, "node" or "bun", or says
+// why it cannot be used. The error is exec.ErrNotFound if it is absent.
+func Version(ctx context.Context, engine string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, engine, "--version")
+	cmd.WaitDelay = time.Second
+	out, err := cmd.CombinedOutput()
+	version := strings.TrimSpace(string(out))
+	if ctx.Err() != nil {
+		err = fmt.Errorf("no answer: %w", ctx.Err())
+	}
+	if err != nil {
+		return "", fmt.Errorf("%s --version: %w\n%s", engine, err, version)
+	}
+	// Warnings may come before the version.
+	version = version[strings.LastIndexByte(version, '\n')+1:]
+	var major int
+	if _, err := fmt.Sscanf(strings.TrimPrefix(version, "v"), "%d.", &major); err != nil {
+		return "", fmt.Errorf("%s --version printed no version:\n%s", engine, out)
+	}
+	if engine == "node" && major < oldestNode {
+		return "", fmt.Errorf("%w: %s, and the scenarios need %d or later", ErrTooOld, version, oldestNode)
+	}
+	return version, nil
+}
+
+// ErrTooOld is the error of [Version] for a Node that cannot run the scenarios.
+var ErrTooOld = errors.New("node is too old")
+
+// Command writes the JavaScript into dir, and returns the command that serves
+// it on the engine.
+func Command(engine, dir string) (*exec.Cmd, error) {
+	return exec.Command(engine, filepath.Join(dir, "serve.mjs")), os.CopyFS(dir, files)
+}

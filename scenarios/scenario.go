@@ -1,0 +1,116 @@
+// Package scenarios declares what the suite measures, and runs it once.
+//
+// A scenario is one piece of work done in several styles. Its declaration is
+// the only place that gives its parameters, ideal times, expected values and
+// claims: the benchmarks, the tests, the tables and the JavaScript in package
+// node all take them from there.
+package scenarios
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/waitbench/waitbench/loop"
+)
+
+const ms = time.Millisecond
+
+// A Scenario is one piece of work, done in several styles.
+type Scenario struct {
+	Name     string
+	Topic    *Topic
+	Question string // what it finds out, in a line
+	Meaning  string // what the result means, in a few plain sentences
+	Styles   []Style
+	Claims   []Claim
+
+	About *Metric   // the figure that it is about; Time if nil
+	Also  []*Metric // other figures to show
+
+	Busy     bool // it uses the processor, so it must run alone
+	RealOnly bool // the virtual clock can say nothing about it
+	NoIdeal  bool // it is work, which has no ideal time
+	PerOp    bool // it repeats one operation Env.N times, and returns that count
+	Isolated bool // each sample needs a fresh process, to measure its memory
+
+	// Benchtime is what "report run" passes for -benchtime; 1x if empty.
+	Benchtime string
+
+	params  params // for the JavaScript twin
+	warmUp  bool   // run once more, untimed, before each sample
+	fixture func(*Env) (location string, release func(), err error)
+}
+
+// A Style is one way to do a scenario's work.
+type Style struct {
+	Name      string
+	N         int // the size, where that varies
+	Ideal     time.Duration
+	Reference time.Duration // the published figure, if there is one
+	Outcome   string        // the value in a few words
+	GoOutcome string        // the same on the engine go, if it differs
+	Only      Clock         // the one clock that it runs on, if not both
+
+	want             any      // its value, or the error that it ends with
+	events, goEvents []string // what it logs, in order, if that matters
+	limit            int      // the most waits that it may have in flight
+
+	onLoop loopStyle // JavaScript has a twin of this
+	onGo   goStyle   // nil where Go has no counterpart
+}
+
+type (
+	loopStyle func(*Env, *loop.Task) (any, error)
+	goStyle   func(context.Context, *Env) (any, error)
+)
+
+// A Claim relates a style's figure to that of another, or to a constant. Each
+// style also claims its value and its ideal time, with no Claim to say so.
+type Claim struct {
+	Text    string
+	Metric  *Metric // the scenario's own if nil
+	Style   string
+	AtMost  float64 // one of the two bounds is set; a constant time is in seconds
+	AtLeast float64
+	Of      string   // the bound is a multiple of this style's figure, if set
+	Engines []Engine // all if nil
+	Only    Clock
+	Cores   int // the fewest processors on which it holds
+}
+
+// A Topic is a group of scenarios with one lesson.
+type Topic struct {
+	Title  string
+	Suite  string
+	Advice string
+	Peers  bool // it compares engines, not styles
+	order  int
+}
+
+var all []*Scenario
+
+// register adds scenarios to the suite. Each file calls it for its own.
+func register(topic *Topic, scenarios ...*Scenario) {
+	for _, s := range scenarios {
+		s.Topic, s.About, s.Benchtime = topic, cmp.Or(s.About, Time), cmp.Or(s.Benchtime, "1x")
+	}
+	all = append(all, scenarios...)
+	slices.SortStableFunc(all, func(a, b *Scenario) int { return a.Topic.order - b.Topic.order })
+}
+
+// All returns every scenario, topic by topic.
+func All() []*Scenario { return all }
+
+// Suites returns the names of the suites.
+func Suites() []string {
+	var names []string
+	for _, s := range all {
+		names = append(names, s.Topic.Suite)
+	}
+	return slices.Compact(names)
+}
+
+// Metrics returns the figures that s shows, the one that it is about first.
+func (s *Scenario) Metrics() []*Metric { return append([]*Metric{s.About}, s.Also...) }
