@@ -1,0 +1,166 @@
+// Package bench makes a Go benchmark of every scenario.
+//
+//	go test ./bench -bench .                  # on the real clock
+//	go test ./bench -bench . -clock virtual   # exactly, in a second
+//
+// The benchmarks live in ordinary files, so that the report command can run the
+// same code with no Go toolchain.
+package bench
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/waitbench/waitbench/scenarios"
+	"github.com/waitbench/waitbench/waittest"
+)
+
+// largeSize is the least size that -short leaves out.
+const largeSize = 100_000
+
+// A harness times and checks scenarios.
+type harness struct {
+	clock   scenarios.Clock
+	engines []scenarios.Engine
+	notes   bool // print what only the report command reads
+}
+
+// run runs every case of the scenario that b is named after.
+func (h *harness) run(b *testing.B) {
+	i := slices.IndexFunc(scenarios.All(), func(s *scenarios.Scenario) bool { return "Benchmark"+s.Name == b.Name() })
+	if i < 0 {
+		b.Fatal("there is no scenario of this name")
+	}
+	cases := scenarios.All()[i].Cases(h.clock, h.engines)
+	if len(cases) == 0 {
+		b.Skip("it runs only on the real clock")
+	}
+	for _, c := range cases {
+		if c.Style.N < largeSize || !testing.Short() {
+			h.runCase(b, c)
+		}
+	}
+}
+
+func (h *harness) runCase(parent *testing.B, c scenarios.Case) {
+	runner := scenarios.NewRunner(c)
+	defer runner.Close()
+	useFirstCPU()
+
+	var (
+		last    scenarios.Sample
+		failure error
+	)
+	_, name, _ := strings.Cut(c.Name(), "/")
+	parent.Run(name, func(b *testing.B) {
+		if failure == nil { // -count would go on, and an engine that hangs is slow to fail
+			switch {
+			case h.clock == scenarios.Virtual:
+				last, failure = measureVirtual(b, c)
+			case c.Scenario.PerOp:
+				failure = measureOps(b, runner)
+			default:
+				last, failure = measureReal(b, c, runner)
+			}
+		}
+		if failure != nil {
+			b.Fatal(failure)
+		}
+	})
+	switch {
+	case errors.Is(failure, scenarios.ErrWrong):
+		fmt.Print(Note(NoteWrong, c.Name()+" "+failure.Error()))
+	case failure == nil && h.notes && c.Scenario.Topic.Suite == Headline && len(last.Waits) > 0:
+		fmt.Print(waitsNote(c, last.Waits))
+	}
+}
+
+// useFirstCPU applies the first value of -cpu. Package testing does that only
+// after a benchmark's first call, which for a slow one is its first sample.
+func useFirstCPU() {
+	first, _, _ := strings.Cut(flag.Lookup("test.cpu").Value.String(), ",")
+	if n, err := strconv.Atoi(strings.TrimSpace(first)); err == nil {
+		runtime.GOMAXPROCS(n)
+	}
+}
+
+// Metrics returns what the benchmarks of s report on the clock, besides the
+// metrics of package waittest.
+func Metrics(s *scenarios.Scenario, clock scenarios.Clock) []*scenarios.Metric {
+	metrics := []*scenarios.Metric{scenarios.Time}
+	if !s.NoIdeal {
+		metrics = append(metrics, scenarios.Late)
+	}
+	for _, m := range s.Metrics() {
+		if !slices.Contains(metrics, m) {
+			metrics = append(metrics, m)
+		}
+	}
+	return slices.DeleteFunc(metrics, func(m *scenarios.Metric) bool {
+		return m.Unit(clock) == "" || m == scenarios.RSS && runtime.GOOS != "linux"
+	})
+}
+
+// measureReal reports the mean of each metric. Even ns/op is the scenario's own
+// figure, which leaves out an engine's start and the checking.
+func measureReal(b *testing.B, c scenarios.Case, runner *scenarios.Runner) (last scenarios.Sample, err error) {
+	metrics := Metrics(c.Scenario, scenarios.Real)
+	sums := make([]float64, len(metrics))
+	for b.Loop() {
+		if last, err = runner.Run(b.Context(), c.Style.N); err != nil {
+			return last, err
+		}
+		for i, m := range metrics {
+			sums[i] += m.Of(last)
+		}
+	}
+	for i, m := range metrics {
+		b.ReportMetric(sums[i]/float64(b.N), m.Unit(scenarios.Real))
+	}
+	return last, nil
+}
+
+// warmUpOps is enough for a JavaScript engine to optimise an operation.
+const warmUpOps = 100_000
+
+func measureOps(b *testing.B, runner *scenarios.Runner) error {
+	if b.N == 1 { // the first call for each sample
+		if _, err := runner.Run(b.Context(), warmUpOps); err != nil {
+			return err
+		}
+	}
+	b.ResetTimer()
+	s, err := runner.Run(b.Context(), b.N)
+	b.ReportMetric(float64(s.Elapsed)/float64(b.N), "ns/op")
+	return err
+}
+
+// measureVirtual reports the worst of the runs that package waittest makes.
+func measureVirtual(b *testing.B, c scenarios.Case) (last scenarios.Sample, failure error) {
+	metrics := Metrics(c.Scenario, scenarios.Virtual)
+	worst := make([]float64, len(metrics))
+	var mu sync.Mutex
+	waittest.Benchmark(b, func(e *waittest.Env) {
+		s, err := c.RunVirtual(e)
+		mu.Lock()
+		defer mu.Unlock()
+		if last = s; err != nil {
+			failure = err
+			return
+		}
+		for i, m := range metrics {
+			worst[i] = max(worst[i], m.Of(s))
+		}
+	})
+	for i, m := range metrics {
+		b.ReportMetric(worst[i], m.Unit(scenarios.Virtual))
+	}
+	return last, failure
+}
