@@ -13,7 +13,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/urfave/cli/v3"
+	"github.com/waitbench/waitbench/bench"
 )
 
 // An exitStatus ends the command without a further message: its output has
@@ -23,28 +23,30 @@ type exitStatus int
 const (
 	exitFailed  exitStatus = 1
 	exitTrouble exitStatus = 2
+	exitPipe    exitStatus = 128 + 13 // as if SIGPIPE had killed it
 )
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 func main() {
-	os.Exit(report(os.Args))
+	bench.ServeIfAsked()
+	os.Exit(int(report(os.Args)))
 }
 
-func report(args []string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+func report(args []string) exitStatus {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	root := &cli.Command{
-		Name:     "report",
-		Commands: []*cli.Command{compareCommand(), gateCommand()},
+	// A closed pipe must be an error, not death, so that children are stopped.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	err := rootCommand().Run(ctx, args)
+	status, explained := errors.AsType[exitStatus](err)
+	switch {
+	case err == nil || explained:
+		return status
+	case errors.Is(err, syscall.EPIPE):
+		return exitPipe
 	}
-	err := root.Run(ctx, args)
-	if status, ok := errors.AsType[exitStatus](err); ok {
-		return int(status)
-	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "report:", err)
-		return int(exitTrouble)
-	}
-	return 0
+	fmt.Fprintln(os.Stderr, "report:", err)
+	return exitTrouble
 }

@@ -60,13 +60,16 @@ func (p *progress) update(done, total int, doing string) {
 	_ = p.bar.Set(scale * min(done, total) / max(total, 1))
 }
 
-// clear erases the bar, so that something else can be printed.
-// The next update brings it back.
-func (p *progress) clear() {
+// clear erases the bar. The next update brings it back.
+func (p *progress) clear() { p.aside(func() {}) }
+
+// aside erases the bar, and holds updates off while write prints something else.
+func (p *progress) aside(write func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.bar != nil {
 		_ = p.bar.Clear()
 		p.bar = nil
 	}
+	write()
 }

@@ -1,0 +1,187 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/waitbench/waitbench/bench"
+	"github.com/waitbench/waitbench/internal/findings"
+	"github.com/waitbench/waitbench/internal/measure"
+	"github.com/waitbench/waitbench/internal/render"
+	"github.com/waitbench/waitbench/scenarios"
+)
+
+const (
+	realSamples = 6 // the fewest that give a 95% interval
+	maxSamples  = 1000
+)
+
+func runCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "run",
+		Usage: "measure the scenarios on this machine, and check their claims",
+		Description: `Examples:
+  report run -list
+  report run -suite waiting -clock virtual
+  report run -bench Retry -engine loop,bun -o retry.txt`,
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "suite", DefaultText: "chapter; all with -bench or -list", Usage: "run the `SUITE` chapter, waiting, cost or all"},
+			&cli.StringFlag{Name: "bench", Usage: "run only the benchmarks that match `REGEXP`"},
+			&cli.StringFlag{Name: "engine", DefaultText: "loop,go, and node if it is on PATH", Usage: "run on this `LIST` of loop, go, node and bun"},
+			&cli.StringFlag{Name: "clock", Value: string(scenarios.Real), Usage: "measure on the real or the virtual `CLOCK`"},
+			&cli.IntFlag{Name: "count", DefaultText: "6; 1 on the virtual clock", Usage: "take `N` samples of each benchmark", Validator: func(n int) error {
+				if n < 1 || n > maxSamples {
+					return fmt.Errorf("it must be from 1 to %d", maxSamples)
+				}
+				return nil
+			}},
+			&cli.StringFlag{Name: "o", TakesFile: true, Usage: "keep the raw run in `FILE`"},
+			formatFlag(),
+			&cli.BoolFlag{Name: "list", Usage: "list the scenarios, and measure nothing"},
+		},
+		Action: runRun,
+	}
+}
+
+func runRun(ctx context.Context, cmd *cli.Command) error {
+	if cmd.NArg() > 0 {
+		var names []string
+		for _, c := range cmd.Root().VisibleCommands() {
+			names = append(names, c.Name)
+		}
+		return fmt.Errorf("unexpected %q; run takes only flags, and the commands are %s", cmd.Args().First(), strings.Join(names, ", "))
+	}
+	clock, err := bench.ParseClock(cmd.String("clock"))
+	if err != nil {
+		return err
+	}
+	suite := bench.Headline
+	if cmd.IsSet("bench") || cmd.Bool("list") {
+		suite = measure.AllSuites
+	}
+	suite = cmp.Or(cmd.String("suite"), suite)
+	setup, err := findEngines(ctx, cmd, clock)
+	if err != nil {
+		return err
+	}
+	cases, err := measure.Select(suite, cmd.String("bench"), clock, setup.Engines)
+	if err != nil {
+		return err
+	}
+	if cmd.Bool("list") {
+		return render.Write(cmd.Root().Writer, render.Format(cmd.String("format")), findings.List(cases))
+	}
+	if cmd.IsSet("o") {
+		if err := checkWritable(cmd.String("o")); err != nil {
+			return fmt.Errorf("-o: %w", err)
+		}
+	}
+	for _, why := range setup.Skipped {
+		printMessages(cmd, "skipped: "+why.Error())
+	}
+	return measureAndPrint(ctx, cmd, setup, cases)
+}
+
+// findEngines looks for the engines of -engine. One that is named must work.
+func findEngines(ctx context.Context, cmd *cli.Command, clock scenarios.Clock) (*bench.Setup, error) {
+	if !cmd.IsSet("engine") {
+		return bench.NewSetup(ctx, clock, []scenarios.Engine{scenarios.Loop, scenarios.Go, scenarios.Node})
+	}
+	var engines []scenarios.Engine
+	for name := range strings.SplitSeq(cmd.String("engine"), ",") {
+		switch engine := scenarios.Engine(strings.TrimSpace(name)); {
+		case !slices.Contains(scenarios.Engines, engine):
+			return nil, fmt.Errorf("unknown engine %q; the engines are loop, go, node, bun", name)
+		case engine.JavaScript() && clock == scenarios.Virtual:
+			return nil, fmt.Errorf("%s runs only on the real clock; the engines of the virtual one are loop, go", engine)
+		case !slices.Contains(engines, engine):
+			engines = append(engines, engine)
+		}
+	}
+	setup, err := bench.NewSetup(ctx, clock, engines)
+	if err == nil && len(setup.Skipped) > 0 {
+		err = fmt.Errorf("%w; install it, or leave it out of -engine", setup.Skipped[0])
+	}
+	return setup, err
+}
+
+// measureAndPrint prints each scenario as it finishes. HTML, which starts with
+// the verdict, waits for the end.
+func measureAndPrint(ctx context.Context, cmd *cli.Command, setup *bench.Setup, cases []scenarios.Case) error {
+	header := bench.Note(bench.NoteDate, time.Now().Format(time.DateOnly)) + bench.Note(bench.NoteCommand, commandLine(cmd)) + setup.Header()
+	format := render.Format(cmd.String("format"))
+	printer, progress := render.NewPrinter(cmd.Root().Writer, format), newProgress()
+	stream := func(blocks ...render.Block) (err error) {
+		if format != render.HTML {
+			progress.aside(func() { err = printer.Print(blocks...) })
+		}
+		return err
+	}
+	plan := measure.Plan{
+		Clock: setup.Clock, Cases: cases, Count: cmd.Int("count"),
+		Progress: func(done int, c scenarios.Case) { progress.update(done, len(cases), c.Name()) },
+		Scenario: func(output string) error {
+			part, err := findings.Read(strings.NewReader(header+output), "the run")
+			if err != nil {
+				return err
+			}
+			return stream(part.Tables()...)
+		},
+	}
+	if setup.Clock == scenarios.Real {
+		plan.Count = cmp.Or(plan.Count, realSamples)
+	}
+	if err := stream(findings.Legend(setup.Clock)); err != nil {
+		return err
+	}
+	output, failures, err := plan.Run(ctx)
+	progress.clear()
+	if err != nil {
+		return err
+	}
+	if cmd.IsSet("o") {
+		failures = append(failures, replaceFile(cmd.String("o"), header+output))
+	}
+	run, err := findings.Read(strings.NewReader(header+output), cmp.Or(cmd.String("o"), "the run"))
+	if err != nil {
+		return err
+	}
+	ending := run.Ending()
+	if format == render.HTML {
+		ending = run.Blocks(format)
+	}
+	return cmp.Or(errors.Join(append(failures, printer.Print(ending...), printer.Close())...), runStatus(run))
+}
+
+// commandLine returns the flags that shape the measurement, to repeat it with.
+func commandLine(cmd *cli.Command) string {
+	line := "report run"
+	for _, name := range []string{"suite", "bench", "engine", "clock", "count"} {
+		if !cmd.IsSet(name) {
+			continue
+		}
+		value := fmt.Sprint(cmd.Value(name))
+		if name == "bench" {
+			value = "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
+		}
+		line += " -" + name + " " + value
+	}
+	return line
+}
+
+func runStatus(run *findings.Run) error {
+	if len(run.Trouble) > 0 {
+		return exitTrouble
+	}
+	if _, failed := run.Claims(); len(failed) > 0 {
+		return exitFailed
+	}
+	return nil
+}
