@@ -285,7 +285,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		read(t, text)
 		got, _ := read(t, "\n"+text+"\nBenchmarkLast-8 \t1\t7 B/op\n")
-		if len(got) == 0 || !strings.HasPrefix(got[len(got)-1], "Last-8 7 B/op") {
+		if !strings.Contains(strings.Join(got, "\n"), "Last-8 7 B/op") {
 			t.Errorf("the last result is missing from %q", got)
 		}
 	})

@@ -8,15 +8,28 @@ import (
 
 // decoration matches terminal escapes, also as gh spells them, and the byte
 // order marks that joined files have in their middle.
-var decoration = regexp.MustCompile(`(?:\x1b|\^\[)\[[0-?]*[ -/]*[@-~]|\x1b\][^\a\x1b]*(?:\a|\x1b\\)|\x1b\(B|\x{feff}`)
+var decoration = regexp.MustCompile(`^(?:\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(?:\a|\x1b\\)|\(B)|\^\[\[[0-?]*[ -/]*[@-~]|\x{feff})`)
 
 // undecorate returns line as it would look on a screen.
 func undecorate(line []byte) []byte {
-	has := func(b byte) bool { return bytes.IndexByte(line, b) >= 0 }
-	if has('\x1b') || has('^') || has("\ufeff"[0]) {
-		line = decoration.ReplaceAll(line, nil)
+	for _, first := range []byte{'\x1b', '^', "\ufeff"[0]} {
+		var kept []byte
+		for {
+			i := bytes.IndexByte(line, first)
+			if i < 0 {
+				break
+			}
+			n := len(decoration.Find(line[i:]))
+			if n == 0 {
+				i++ // an ordinary character after all
+			}
+			kept, line = append(kept, line[:i]...), line[i+n:]
+		}
+		if kept != nil {
+			line = append(kept, line...)
+		}
 	}
-	if has("\u00a0"[0]) {
+	if bytes.IndexByte(line, "\u00a0"[0]) >= 0 {
 		line = bytes.ReplaceAll(line, []byte("\u00a0"), []byte(" "))
 	}
 	return line

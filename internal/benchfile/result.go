@@ -9,7 +9,12 @@ import (
 	"golang.org/x/perf/benchunit"
 )
 
-const namePrefix = "Benchmark"
+const (
+	namePrefix = "Benchmark"
+	// maxFigures bounds the text that is split into fields: room for thousands
+	// of units, but not for a program's huge print.
+	maxFigures = 256 << 10
+)
 
 // started is a benchmark whose name has been printed, and whose figures have
 // not: go test prints the name, runs the code, and then prints the figures.
@@ -34,6 +39,9 @@ func (s *stream) wholeResult(line []byte, at int) bool {
 		return false
 	}
 	name, rest := cutField(line[at:])
+	if len(rest) > maxFigures {
+		return false
+	}
 	fields := s.split(rest)
 	if len(fields) < 3 || len(fields)%2 == 0 {
 		return false
@@ -167,8 +175,7 @@ func (s *stream) abandon() {
 
 // figures reads the second half of a result from the end of text.
 func (s *stream) figures(text []byte) bool {
-	const longest = 16 << 10 // a program's print before them may be huge
-	text = text[max(0, len(text)-longest):]
+	text = text[max(0, len(text)-maxFigures):]
 	fields := s.split(text)
 	first := len(fields)
 	for first >= 3 && isNumber(fields[first-2]) && !isNumber(fields[first-1]) {

@@ -12,7 +12,12 @@ import (
 	"github.com/olekukonko/tablewriter/tw"
 )
 
-type markdownWriter struct{ *bytes.Buffer }
+type markdownWriter struct {
+	*bytes.Buffer
+	*grids
+}
+
+var markdownFrame = frame{func() tw.Renderer { return renderer.NewMarkdown() }, tw.PaddingDefault, "| ", " | ", " |\n"}
 
 var (
 	markdownEscaper = strings.NewReplacer(
@@ -109,7 +114,7 @@ func (t Table) markdown(w *markdownWriter) {
 			rows[r][i] = text + notes.mark(c.Notes)
 		}
 	}
-	t.layOut(w.Buffer, frame{renderer.NewMarkdown(), tw.PaddingDefault, "| ", " | ", " |\n"}, header, rows)
+	w.layOut(w.Buffer, t, markdownFrame, header, rows)
 	for _, note := range notes.lines {
 		fmt.Fprintf(w, "\n%s\n", prose(note))
 	}

@@ -29,12 +29,13 @@ type Printer struct {
 	format  Format
 	colour  bool
 	started bool
+	grids   grids
 }
 
 // NewPrinter returns a Printer that writes to w. Text is coloured only if w is
 // a terminal and NO_COLOR is not set.
 func NewPrinter(w io.Writer, format Format) *Printer {
-	return &Printer{w: w, format: format, colour: showsColour(w)}
+	return &Printer{w: w, format: format, colour: showsColour(w), grids: grids{heads: map[string]string{}}}
 }
 
 // Write writes a whole document.
@@ -61,11 +62,11 @@ func (p *Printer) Print(blocks ...Block) error {
 		p.started = true
 		switch p.format {
 		case Markdown:
-			b.markdown(&markdownWriter{&buf})
+			b.markdown(&markdownWriter{&buf, &p.grids})
 		case HTML:
 			b.html(&htmlWriter{&buf})
 		default:
-			b.text(&textWriter{&buf, p.colour})
+			b.text(&textWriter{&buf, &p.grids, p.colour})
 		}
 		if _, err := p.w.Write(buf.Bytes()); err != nil {
 			return err

@@ -68,7 +68,8 @@ func TestGolden(t *testing.T) {
 
 func TestColourKeepsColumns(t *testing.T) {
 	var plain, coloured strings.Builder
-	p := &Printer{w: &coloured, format: Text, colour: true}
+	p := NewPrinter(&coloured, Text)
+	p.colour = true
 	if err := errors.Join(Write(&plain, Text, sample[5]), p.Print(sample[5])); err != nil {
 		t.Fatal(err)
 	}
@@ -81,12 +82,14 @@ func TestColourKeepsColumns(t *testing.T) {
 func TestLongTableLooksLikeAShortOne(t *testing.T) {
 	short := sample[5].(Table)
 	long := short
-	long.Rows = slices.Repeat(short.Rows, longTable)
+	long.Rows = slices.Repeat(short.Rows, manyRows)
 	for _, format := range []Format{Text, Markdown} {
 		var lines [2][]string
 		for i, table := range []Table{short, long} {
 			var out strings.Builder
-			if err := (&Printer{w: &out, format: format, colour: true}).Print(table); err != nil {
+			p := NewPrinter(&out, format)
+			p.colour = true
+			if err := p.Print(table); err != nil {
 				t.Fatal(err)
 			}
 			lines[i] = strings.Split(out.String(), "\n")

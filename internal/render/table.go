@@ -40,26 +40,33 @@ func (c Column) heading() []string {
 	return append(slices.Clone(c.Above), c.Title)
 }
 
-// longTable is the number of rows past which tablewriter, at 9 µs a row, would
-// take longer than all the rest of a command.
-const longTable = 500
+// manyRows is the number of rows in a document past which tablewriter, at 9 µs
+// a row and ten times that a table, would take longer than the rest of a command.
+const manyRows = 500
+
+// grids lays out the tables of one document.
+type grids struct {
+	rows  int
+	heads map[string]string // by their columns and widths
+}
 
 // A frame is what a format puts around the cells of a row.
 type frame struct {
-	renderer           tw.Renderer
+	renderer           func() tw.Renderer
 	padding            tw.Padding
-	left, between, end string // what the renderer writes, for the rows of a long table
+	left, between, end string // what the renderer writes, for rows drawn without it
 }
 
 // layOut aligns rows of finished cells under the header.
-func (t Table) layOut(buf *bytes.Buffer, f frame, header []string, rows [][]string) {
-	if len(rows) <= longTable {
+func (g *grids) layOut(buf *bytes.Buffer, t Table, f frame, header []string, rows [][]string) {
+	if g.rows += len(rows); g.rows <= manyRows {
 		t.drawGrid(buf, f, header, rows)
 		return
 	}
-	// The library draws the head of a long table, over a row that is as wide as
-	// the widest cells. That row then gives way to the real ones.
+	// From here on the library draws only each distinct head, over a row that is
+	// as wide as the widest cells. That row then gives way to the real ones.
 	widths, widest := make([]int, len(header)), make([]string, len(header))
+	var key strings.Builder
 	for i := range header {
 		widths[i] = 1
 		for line := range strings.SplitSeq(header[i], "\n") {
@@ -69,9 +76,15 @@ func (t Table) layOut(buf *bytes.Buffer, f frame, header []string, rows [][]stri
 			widths[i] = max(widths[i], width(row[i]))
 		}
 		widest[i] = strings.Repeat("x", widths[i])
+		key.WriteString(header[i] + "\t" + widest[i] + strconv.FormatBool(t.Columns[i].Right))
 	}
-	t.drawGrid(buf, f, header, [][]string{widest})
-	buf.Truncate(bytes.LastIndexByte(buf.Bytes()[:buf.Len()-1], '\n') + 1)
+	if g.heads[key.String()] == "" {
+		var sample bytes.Buffer
+		t.drawGrid(&sample, f, header, [][]string{widest})
+		lines := strings.SplitAfter(strings.TrimSuffix(sample.String(), "\n"), "\n")
+		g.heads[key.String()] = strings.Join(lines[:len(lines)-1], "")
+	}
+	buf.WriteString(g.heads[key.String()])
 	for _, row := range rows {
 		before := f.left
 		for i, cell := range row {
@@ -102,7 +115,7 @@ func (t Table) drawGrid(buf *bytes.Buffer, f frame, header []string, rows [][]st
 		}
 	}
 	table := tablewriter.NewTable(buf,
-		tablewriter.WithRenderer(f.renderer),
+		tablewriter.WithRenderer(f.renderer()),
 		tablewriter.WithHeaderAutoFormat(tw.Off), // it would turn µs into ΜS
 		tablewriter.WithEastAsian(tw.Off),        // or widths depend on the locale
 		tablewriter.WithTrimSpace(tw.Off),

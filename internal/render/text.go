@@ -14,7 +14,22 @@ const textWidth = 100
 
 type textWriter struct {
 	*bytes.Buffer
+	*grids
 	colour bool
+}
+
+var textFrame = frame{ruledOnce, tw.PaddingNone, "", "  ", "\n"}
+
+// ruledOnce draws a rule under the header, and no other.
+func ruledOnce() tw.Renderer {
+	return renderer.NewBlueprint(tw.Rendition{
+		Borders: tw.BorderNone,
+		Symbols: tw.NewSymbolCustom("rule").WithRow("─").WithColumn("  ").WithCenter("  "),
+		Settings: tw.Settings{
+			Separators: tw.Separators{BetweenColumns: tw.On, BetweenRows: tw.Off},
+			Lines:      tw.Lines{ShowHeaderLine: tw.On},
+		},
+	})
 }
 
 var toneCodes = [...]string{Good: "32", Bad: "1;31", Warn: "33", Muted: "2"}
@@ -127,15 +142,7 @@ func (t Table) text(w *textWriter) {
 	}
 
 	var grid bytes.Buffer
-	ruled := renderer.NewBlueprint(tw.Rendition{
-		Borders: tw.BorderNone,
-		Symbols: tw.NewSymbolCustom("rule").WithRow("─").WithColumn("  ").WithCenter("  "),
-		Settings: tw.Settings{
-			Separators: tw.Separators{BetweenColumns: tw.On, BetweenRows: tw.Off},
-			Lines:      tw.Lines{ShowHeaderLine: tw.On},
-		},
-	})
-	t.layOut(&grid, frame{ruled, tw.PaddingNone, "", "  ", "\n"}, header, rows)
+	w.layOut(&grid, t, textFrame, header, rows)
 	w.Grow(grid.Len())
 	for line := range bytes.Lines(grid.Bytes()) {
 		w.Write(bytes.TrimRight(line, " \n"))
