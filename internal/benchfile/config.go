@@ -107,3 +107,10 @@ func (s *stream) unitLine(line []byte) bool {
 	}
 	return true
 }
+
+// SameConfig reports whether two results have the same configuration.
+func SameConfig(a, b []benchfmt.Config) bool {
+	return slices.EqualFunc(a, b, func(a, b benchfmt.Config) bool {
+		return a.Key == b.Key && bytes.Equal(a.Value, b.Value)
+	})
+}

@@ -3,7 +3,6 @@
 package compare
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -11,6 +10,8 @@ import (
 
 	"golang.org/x/perf/benchfmt"
 	"golang.org/x/perf/benchproc"
+
+	"github.com/waitbench/waitbench/internal/benchfile"
 )
 
 // A Layout says where each result goes. Its fields are benchstat's flags, in
@@ -72,7 +73,7 @@ func NewBuilder(l Layout) (*Builder, error) {
 
 // Add adds the values of a result, which it does not keep.
 func (b *Builder) Add(r *benchfmt.Result) {
-	if b.routes == nil || !slices.EqualFunc(b.config, r.Config, sameConfig) {
+	if b.routes == nil || !benchfile.SameConfig(b.config, r.Config) {
 		b.config, b.routes = r.Clone().Config, map[string][]route{}
 	}
 	routes := b.routes[string(r.Name)]
@@ -94,10 +95,6 @@ func (b *Builder) Add(r *benchfmt.Result) {
 }
 
 var errNaN = errors.New("NaN samples are left out")
-
-func sameConfig(a, b benchfmt.Config) bool {
-	return a.Key == b.Key && bytes.Equal(a.Value, b.Value)
-}
 
 func (b *Builder) route(r *benchfmt.Result) []route {
 	routes := make([]route, len(r.Values))

@@ -1,11 +1,12 @@
 package gate
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
 	"golang.org/x/perf/benchfmt"
+
+	"github.com/waitbench/waitbench/internal/benchfile"
 )
 
 // An ID names a benchmark.
@@ -53,9 +54,7 @@ type samples struct {
 // Add adds the values of a result, which it does not keep. Samples stay in the
 // order in which they are added.
 func (s *Side) Add(r *benchfmt.Result) {
-	if s.context == nil || !slices.EqualFunc(s.context.config, r.Config, func(a, b benchfmt.Config) bool {
-		return a.Key == b.Key && bytes.Equal(a.Value, b.Value)
-	}) {
+	if s.context == nil || !benchfile.SameConfig(s.context.config, r.Config) {
 		s.context = &context{config: r.Clone().Config, pkg: r.GetConfig("pkg")}
 		for i, key := range machineKeys {
 			s.context.machine[i] = strings.Join(strings.Fields(r.GetConfig(key)), " ")
