@@ -179,6 +179,14 @@ func TestTabsTurnedToSpaces(t *testing.T) {
 	}
 }
 
+func TestVerboseAnnouncesOnce(t *testing.T) {
+	const each = "BenchmarkX 1\nBenchmarkX 100\n.    x_test.go:3: a\n        BenchmarkLogged 1 2 B/op\nBenchmarkX-8 \t100\t5 B/op\n"
+	got, run := read(t, "BenchmarkX\n"+each+each)
+	if diff := cmp.Diff([]string{"X-8 5 B/op", "X-8 5 B/op"}, got); diff != "" || len(run.Unreadable) > 0 {
+		t.Error(diff, run.Unreadable)
+	}
+}
+
 func TestInterleavedPackages(t *testing.T) {
 	a := events("a", "pkg: a\nBenchmarkX \t1\t1 B/op\nPASS\n")
 	b := events("b", "pkg: b\nBenchmarkY \t1\t2 B/op\nPASS\n")

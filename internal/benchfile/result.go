@@ -72,12 +72,13 @@ func (s *stream) resultLine(raw, line []byte) bool {
 		switch after := trimBlanks(rest); {
 		case bytes.Contains(rest, []byte(" ns/op")):
 			return s.start(line, false)
-		case s.started.tabbed, s.started.state == announced && s.started.name == string(name) && !s.partial:
+		case s.started.tabbed, s.lastAnnounced == string(name) && len(rest) > 0 && !s.partial:
 			// The running benchmark printed its own name.
 		case len(after) == 0 && !hasPrefix(rest, " ") && !s.partial:
 			if s.started.state != named {
 				s.adoptConfig()
 				s.started = started{state: announced, name: string(name), line: s.line}
+				s.lastAnnounced = s.started.name
 			}
 			return true
 		case len(after) == 0, isDigit(after[0]), hasPrefix(rest, "  "), hasProcs(name):

@@ -23,7 +23,8 @@ type stream struct {
 	measured bool // there were results since the last header or ending
 	started  started
 
-	inTestLog bool // the previous line was from b.Log, whose further lines are indented more
+	lastAnnounced string // -v announces a benchmark once, however often it runs
+	inTestLog     bool   // the previous line was from b.Log, whose further lines are indented more
 
 	// A crash is believed only if no PASS follows: programs log such lines too.
 	crash     string
@@ -68,6 +69,7 @@ func (s *stream) classify(raw []byte) {
 		s.logged()
 	case s.status(line), s.unitLine(line), s.resultLine(raw, line), s.configLine(line):
 	default:
+		s.inTestLog = bytes.Contains(line, []byte(".go:")) // after a print without a newline
 		s.logged()
 	}
 }
