@@ -66,23 +66,23 @@ func (s *scheduler) start(t *Task, b body) {
 		s.all = append(s.all, c)
 	}
 	c.body, c.inMicrotask = b, false
-	t.coroutine = c
-	s.enter(t)
+	caller := s.running
+	t.coroutine, s.running = c, t
+	c.next()
+	s.leave(t, caller)
 }
 
-// enter runs t until it awaits or ends.
-func (s *scheduler) enter(t *Task) {
-	caller, c := s.running, t.coroutine
-	s.running = t
-	c.next()
+// leave follows a switch back from t, which has awaited or ended.
+func (s *scheduler) leave(t, caller *Task) {
 	s.running = caller
-	if c.body == nil {
-		t.coroutine = nil
-		s.release(c)
+	if t.coroutine.body == nil {
+		s.release(t)
 	}
 }
 
-func (s *scheduler) release(c *coroutine) {
+func (s *scheduler) release(t *Task) {
+	c := t.coroutine
+	t.coroutine = nil
 	if len(s.idle) < maxIdle {
 		s.idle = append(s.idle, c)
 		return

@@ -10,7 +10,8 @@ type Immediate struct {
 // lets timers and workers have their turn.
 func (l *Loop) SetImmediate(f func()) *Immediate {
 	l.checkThread()
-	im := &Immediate{l, f}
+	im := l.newImmediates.new()
+	im.loop, im.f = l, f
 	l.refs++
 	l.immediateRefs++
 	l.immediates.push(im)

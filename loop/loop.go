@@ -31,6 +31,9 @@ type Loop struct {
 	workers       int // the workers among them
 	signals       int // AfterFunc callbacks that may yet wake the main task
 
+	newTimers     batch[Timer]
+	newImmediates batch[Immediate]
+
 	onUnhandled func(error)
 	monitor     *Monitor
 

@@ -13,7 +13,7 @@ import (
 // TestAllocationBudgets pins the allocations of each operation, once the
 // loop's queues have grown. A figure that falls is to be lowered here too.
 func TestAllocationBudgets(t *testing.T) {
-	const batch = 1000
+	const batch = 1200
 	nothing := func() {}
 	identity := func(v int) (int, error) { return v, nil }
 	awaitOnce := func(t *loop.Task) (int, error) { return loop.Resolve(t.Loop, 0).Await(t) }
@@ -47,8 +47,8 @@ func TestAllocationBudgets(t *testing.T) {
 		"then":                   {1, repeat(func(_ *loop.Task, p promise) { loop.Then(p, identity) })},
 		"microtask":              {0, repeat(func(t *loop.Task, _ promise) { t.QueueMicrotask(nothing) })},
 		"tick":                   {0, repeat(func(t *loop.Task, _ promise) { t.NextTick(nothing) })},
-		"immediate":              {1, repeat(func(t *loop.Task, _ promise) { t.SetImmediate(nothing) })},
-		"timer":                  {1, repeat(func(t *loop.Task, _ promise) { t.SetTimeout(ms, nothing) })},
+		"immediate":              {1.0 / 12, repeat(func(t *loop.Task, _ promise) { t.SetImmediate(nothing) })},
+		"timer":                  {1.0 / 12, repeat(func(t *loop.Task, _ promise) { t.SetTimeout(ms, nothing) })},
 		"Delay":                  {1, repeat(func(t *loop.Task, _ promise) { loop.Delay(t.Loop, ms, 0) })},
 		// That one is the item's Delay.
 		"item of All": {1, func(t *loop.Task, n int) {

@@ -2,7 +2,7 @@ package loop
 
 // A reaction is anything that the loop runs: a callback, a handler, a task.
 // Its source is the promise that it waited for, if any. Each kind is its own
-// type and not a closure, which lets a promise, its handler and its timer share
+// type and not a closure, which lets a promise and what settles it share
 // one allocation.
 type reaction interface {
 	react(source *core)

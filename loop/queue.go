@@ -1,48 +1,60 @@
 package loop
 
-// A queue is first in, first out. It is a ring, so that a chain in which each
-// job queues the next runs in constant memory.
+import "math/bits"
+
+// A queue is first in, first out. It is a chain of rings: a ring, so that jobs
+// that queue one another run in constant memory; and a chain, so that a burst
+// copies nothing, and gives its memory back as it drains.
 type queue[T any] struct {
-	ring       []T // its length is a power of two
-	head, tail uint
+	first, last *ring[T]
+	n           int
 }
 
-// keptRing is the longest ring that an empty queue holds on to.
-const keptRing = 1 << 14
+const minRing, maxRing = 2, 1 << 14
 
-func (q *queue[T]) len() int { return int(q.tail - q.head) }
+type ring[T any] struct {
+	slots      []T // its length is a power of two
+	head, tail uint
+	next       *ring[T]
+}
 
-func (q *queue[T]) slot(i uint) *T { return &q.ring[i&uint(len(q.ring)-1)] }
+func (q *queue[T]) len() int { return q.n }
 
-func (q *queue[T]) front() *T { return q.slot(q.head) }
+func (q *queue[T]) front() *T {
+	r := q.first
+	return &r.slots[r.head&uint(len(r.slots)-1)]
+}
 
 func (q *queue[T]) push(v T) {
-	if q.len() == len(q.ring) {
-		q.grow()
+	r := q.last
+	if r == nil || r.tail-r.head == uint(len(r.slots)) {
+		r = &ring[T]{slots: make([]T, min(minRing<<bits.Len(uint(q.n)), maxRing))}
+		if q.last == nil {
+			q.first = r
+		} else {
+			q.last.next = r
+		}
+		q.last = r
 	}
-	*q.slot(q.tail) = v
-	q.tail++
+	r.slots[r.tail&uint(len(r.slots)-1)] = v
+	r.tail++
+	q.n++
 }
 
 func (q *queue[T]) pop() (v T) {
-	front := q.front()
-	v, *front = *front, v
-	q.head++
+	r := q.first
+	slot := &r.slots[r.head&uint(len(r.slots)-1)]
+	v, *slot = *slot, v
+	q.n--
+	if r.head++; r.head == r.tail && r.next != nil {
+		q.first = r.next
+	}
 	return v
 }
 
-func (q *queue[T]) grow() {
-	ring := make([]T, max(8, 2*len(q.ring)))
-	n := uint(q.len())
-	for i := range n {
-		ring[i] = *q.slot(q.head + i)
-	}
-	q.ring, q.head, q.tail = ring, 0, n
-}
-
-// trim gives back the memory of a burst that is over.
+// trim gives back the last ring of a burst that is over.
 func (q *queue[T]) trim() {
-	if len(q.ring) > keptRing && q.len() == 0 {
-		q.ring = nil
+	if q.n == 0 && q.last != nil && len(q.last.slots) == maxRing {
+		*q = queue[T]{}
 	}
 }

@@ -89,8 +89,19 @@ func (t *Task) await(c *core) {
 		return
 	}
 	c.subscribe(t)
-	if l.tasks.host == t && t.runGuests() {
-		return
+
+	// The task that the loop resumed is a host: it resumes the tasks ahead of
+	// it, since going back to the loop for each would take twice the switches.
+	for l.tasks.host == t {
+		guest := l.popTask()
+		if guest == t {
+			return
+		}
+		if guest == nil {
+			break
+		}
+		guest.wake().next()
+		l.tasks.leave(guest, t)
 	}
 	if !co.yield(struct{}{}) {
 		runtime.Goexit()
@@ -104,34 +115,34 @@ func (t *Task) skipMicrotask() {
 
 // react continues t after an await.
 func (t *Task) react(*core) {
-	t.tasks.host = t
-	t.resume()
-	t.tasks.host = nil
+	s := &t.tasks
+	s.host = t
+	t.wake().next()
+	s.leave(t, nil)
+	s.host = nil
 }
 
-func (t *Task) resume() {
+// wake makes t the running task, and returns the coroutine to switch to. The
+// caller switches, because the processor mispredicts the return from every
+// function that a switch is made in.
+func (t *Task) wake() *coroutine {
+	co := t.coroutine
 	if t.monitor != nil {
-		t.monitor.blame(t.coroutine.body.function())
+		t.monitor.blame(co.body.function())
 	}
-	t.coroutine.inMicrotask = true
-	t.tasks.enter(t)
+	co.inMicrotask, t.tasks.running = true, t
+	return co
 }
 
-// runGuests resumes the tasks at the front of the microtask queue, and reports
-// whether t's own turn came. Going back to the loop for each would take twice
-// the switches. Other jobs are left to the loop, so that their panics do not
-// unwind t's stack.
-func (t *Task) runGuests() bool {
-	for t.microtasks.len() > 0 && !t.stopped.Load() {
-		guest, ok := t.microtasks.front().reaction.(*Task)
-		if !ok {
-			break
-		}
-		t.microtasks.pop()
-		if guest == t {
-			return true
-		}
-		guest.resume()
+// popTask takes the next microtask, if that resumes a task. Other jobs are left
+// to the loop, so that their panics do not unwind a host's stack.
+func (l *Loop) popTask() *Task {
+	if l.microtasks.len() == 0 || l.stopped.Load() {
+		return nil
 	}
-	return false
+	t, _ := l.microtasks.front().reaction.(*Task)
+	if t != nil {
+		l.microtasks.pop()
+	}
+	return t
 }

@@ -4,8 +4,8 @@ import "time"
 
 // A Timer is a timeout or an interval.
 type Timer struct {
-	timer    timer
 	loop     *Loop
+	list     *timerList    // nil unless it is waiting
 	f        func()        // nil once it is done or cleared
 	interval time.Duration // zero for a timeout
 	unref    bool
@@ -14,8 +14,10 @@ type Timer struct {
 // SetTimeout runs f once, no sooner than after d. As in Node, a delay under a
 // millisecond is a millisecond.
 func (l *Loop) SetTimeout(d time.Duration, f func()) *Timer {
-	t := &Timer{loop: l, f: f}
-	l.startTimer(&t.timer, d, t)
+	l.checkThread()
+	t := l.newTimers.new()
+	t.loop, t.f = l, f
+	t.list = l.startTimer(d, t)
 	return t
 }
 
@@ -23,7 +25,7 @@ func (l *Loop) SetTimeout(d time.Duration, f func()) *Timer {
 // the timer is cleared.
 func (l *Loop) SetInterval(d time.Duration, f func()) *Timer {
 	t := l.SetTimeout(d, f)
-	t.interval = t.timer.list.delay
+	t.interval = t.list.delay
 	return t
 }
 
@@ -31,7 +33,11 @@ func (l *Loop) SetInterval(d time.Duration, f func()) *Timer {
 func (t *Timer) Clear() {
 	t.Unref()
 	t.f = nil
-	t.loop.timers.remove(&t.timer)
+	if list := t.list; list != nil {
+		t.list = nil
+		list.cleared++
+		t.loop.timers.tidy(list)
+	}
 }
 
 // Unref lets the run end before the timer fires.
@@ -44,6 +50,7 @@ func (t *Timer) Unref() {
 
 func (t *Timer) react(*core) {
 	f := t.f
+	t.list = nil
 	if t.interval == 0 {
 		t.Clear()
 	} else {
@@ -54,15 +61,16 @@ func (t *Timer) react(*core) {
 
 func (t *Timer) rearm(start time.Duration) {
 	if t.f != nil {
-		t.loop.timers.add(&t.timer, start, t.interval)
+		t.list = t.loop.timers.add(t, start, t.interval)
 	}
 }
 
 // Delay returns a promise that a timeout of d fulfils with v.
 func Delay[T any](l *Loop, d time.Duration, v T) *Promise[T] {
+	l.checkThread()
 	p := new(delay[T])
 	p.loop, p.value = l, v
-	l.startTimer(&p.timer, d, p)
+	l.startTimer(d, p)
 	return &p.Promise
 }
 
@@ -73,7 +81,6 @@ func (l *Loop) Sleep(d time.Duration) *Promise[struct{}] {
 
 type delay[T any] struct {
 	Promise[T]
-	timer timer
 }
 
 func (p *delay[T]) react(*core) {
@@ -81,18 +88,16 @@ func (p *delay[T]) react(*core) {
 	p.announce(fulfilled)
 }
 
-func (l *Loop) startTimer(t *timer, d time.Duration, r reaction) {
-	l.checkThread()
+func (l *Loop) startTimer(d time.Duration, r reaction) *timerList {
 	l.refs++
-	t.reaction = r
-	l.timers.add(t, l.now(), d)
+	return l.timers.add(r, l.now(), d)
 }
 
 func (l *Loop) runTimers() {
 	if len(l.timers.heap) == 0 || l.stopped.Load() {
 		return
 	}
-	l.timers.due(l.now(), func(t *timer) bool {
+	l.timers.due(l.now(), func(t timer) bool {
 		if l.monitor != nil {
 			l.monitor.fired(l.now() - t.due)
 		}

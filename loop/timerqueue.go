@@ -6,22 +6,28 @@ import (
 	"time"
 )
 
-// A timer is an entry in a timerQueue.
+// A timer is an entry in a timerList.
 type timer struct {
-	list       *timerList // nil unless it is waiting
-	prev, next *timer
-	due        time.Duration // since the run began
-	reaction   reaction
+	due      time.Duration // since the run began
+	reaction reaction
+}
+
+func (t timer) cleared() bool {
+	timeout, ok := t.reaction.(*Timer)
+	return ok && timeout.f == nil
 }
 
 // A timerList holds the timers of one delay. They come due in the order in
-// which they were set, so the list needs no sorting.
+// which they were set, so the list needs no sorting. It is an array, which the
+// collector scans far faster than links; a cleared timer stays in it until it
+// reaches the front, or half of the list is like it.
 type timerList struct {
-	delay      time.Duration
-	head, tail *timer
-	expiry     time.Duration // as in Node, clearing the head does not move it
-	serial     uint64        // orders lists of equal expiry
-	index      int           // in the heap
+	delay   time.Duration
+	timers  queue[timer]  // the first is never a cleared one
+	cleared int           // how many of them are
+	expiry  time.Duration // as in Node, clearing the first timer does not move it
+	serial  uint64        // orders lists of equal expiry
+	index   int           // in the heap
 }
 
 // A timerQueue orders timers as Node does: in a list for each delay, and the
@@ -33,19 +39,16 @@ type timerQueue struct {
 	serial  uint64
 }
 
-// add queues t to be due a delay after start.
-func (q *timerQueue) add(t *timer, start, delay time.Duration) {
+// add queues r to be due a delay after start, and returns its list.
+func (q *timerQueue) add(r reaction, start, delay time.Duration) *timerList {
 	delay = max(delay, time.Millisecond)
 	list := q.listFor(delay)
-	t.list, t.prev, t.due = list, list.tail, start+min(delay, math.MaxInt64-start)
-	list.tail = t
-	if t.prev != nil {
-		t.prev.next = t
-		return
+	list.timers.push(timer{start + min(delay, math.MaxInt64-start), r})
+	if list.timers.len() == 1 {
+		q.setExpiry(list)
+		heap.Push(&q.heap, list)
 	}
-	list.head = t
-	q.setExpiry(list)
-	heap.Push(&q.heap, list)
+	return list
 }
 
 func (q *timerQueue) listFor(delay time.Duration) *timerList {
@@ -54,7 +57,7 @@ func (q *timerQueue) listFor(delay time.Duration) *timerList {
 		q.byDelay = make(map[time.Duration]*timerList)
 	case old.delay == delay:
 		return old
-	case old.head == nil:
+	case old.timers.len() == 0:
 		delete(q.byDelay, old.delay)
 	}
 	if q.recent = q.byDelay[delay]; q.recent == nil {
@@ -66,27 +69,24 @@ func (q *timerQueue) listFor(delay time.Duration) *timerList {
 
 func (q *timerQueue) setExpiry(list *timerList) {
 	q.serial++
-	list.expiry, list.serial = list.head.due, q.serial
+	list.expiry, list.serial = list.timers.front().due, q.serial
 }
 
-// remove takes t out of the queue, if it is in it.
-func (q *timerQueue) remove(t *timer) {
-	list := t.list
-	if list == nil {
-		return
+// tidy follows the firing or clearing of a timer in list.
+func (q *timerQueue) tidy(list *timerList) {
+	timers := &list.timers
+	for ; list.cleared > 0 && timers.front().cleared(); list.cleared-- {
+		timers.pop()
 	}
-	if t.prev != nil {
-		t.prev.next = t.next
-	} else {
-		list.head = t.next
+	if 2*list.cleared > timers.len() {
+		for range timers.len() {
+			if t := timers.pop(); !t.cleared() {
+				timers.push(t)
+			}
+		}
+		list.cleared = 0
 	}
-	if t.next != nil {
-		t.next.prev = t.prev
-	} else {
-		list.tail = t.prev
-	}
-	t.list, t.prev, t.next = nil, nil, nil
-	if list.head == nil {
+	if timers.len() == 0 {
 		heap.Remove(&q.heap, list.index)
 		if list != q.recent {
 			delete(q.byDelay, list.delay)
@@ -96,17 +96,17 @@ func (q *timerQueue) remove(t *timer) {
 
 // due yields and removes each timer that is due at now. A list yields all of
 // its due timers before the next list starts.
-func (q *timerQueue) due(now time.Duration, yield func(*timer) bool) {
+func (q *timerQueue) due(now time.Duration, yield func(timer) bool) {
 	for len(q.heap) > 0 && q.heap[0].expiry <= now {
 		list := q.heap[0]
-		for list.head != nil && list.head.due <= now {
-			t := list.head
-			q.remove(t)
+		for list.timers.len() > 0 && list.timers.front().due <= now {
+			t := list.timers.pop()
+			q.tidy(list)
 			if !yield(t) {
 				return
 			}
 		}
-		if list.head != nil && list.expiry != list.head.due {
+		if list.timers.len() > 0 && list.expiry != list.timers.front().due {
 			q.setExpiry(list)
 			heap.Fix(&q.heap, list.index)
 		}
