@@ -34,7 +34,7 @@ type order struct {
 	Params   params `json:"params"`
 	N        int    `json:"n"`
 	Location string `json:"location"`
-	WarmUp   bool   `json:"warmUp"`
+	Repeats  int    `json:"repeats"`
 }
 
 // engineVariable marks a copy of this program that is to serve orders.
@@ -109,7 +109,7 @@ func (r *Runner) ask(ctx context.Context, n int) (s Sample, err error) {
 	defer context.AfterFunc(ctx, p.kill)()
 
 	err = json.NewEncoder(p.orders).Encode(order{
-		c.Name(), c.Scenario.Name, c.Style.Name, c.Scenario.params, n, r.location, c.Scenario.warmUp,
+		c.Name(), c.Scenario.Name, c.Style.Name, c.Scenario.params, n, r.location, c.Scenario.repeats,
 	})
 	if err == nil {
 		if err = p.samples.Decode(&s); err == nil {

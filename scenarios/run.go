@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/waitbench/waitbench/loop"
 	"github.com/waitbench/waitbench/waittest"
@@ -81,10 +82,13 @@ var errStyleReturned = errors.New("the style returned")
 // such as the loser of a race, ends with it.
 func (c Case) run(ctx context.Context, e *Env) (s Sample, _ error) {
 	sample := func(style func(*Env) (any, error)) {
-		if c.Scenario.warmUp {
-			e.time(style)
-		}
 		s = e.time(style)
+		var total time.Duration
+		for i := range c.Scenario.repeats {
+			s = e.time(style)
+			total += s.Elapsed
+			s.Elapsed = total / time.Duration(i+1)
+		}
 	}
 	if c.Engine == Go {
 		ctx, cancel := context.WithCancel(ctx)

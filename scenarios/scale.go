@@ -139,9 +139,9 @@ func fanOut() *Scenario {
 
 // bluebird returns one of the two workloads of the bluebird library's benchmark:
 // ten thousand jobs at once, each with some waits of a millisecond.
-func bluebird(s Scenario, waits int, ideal time.Duration, job func(*loop.Task) (int, error), goJob func() int) *Scenario {
+func bluebird(s Scenario, waits, repeats int, ideal time.Duration, job func(*loop.Task) (int, error), goJob func() int) *Scenario {
 	const jobs = 10_000
-	s.Busy, s.RealOnly, s.warmUp, s.Benchtime = true, true, true, "5x"
+	s.Busy, s.RealOnly, s.repeats = true, true, repeats
 	s.params = params{"jobs": jobs, "waits": waits, "wait": ms}
 	s.Styles = []Style{{
 		Name: "await", Ideal: ideal, want: jobs * waits, Outcome: fmt.Sprint(jobs*waits, " waits"),
@@ -157,7 +157,7 @@ func doxbee() *Scenario {
 		Name:     "Doxbee",
 		Question: "How fast are ten thousand uploads at once, each of six dependent waits?",
 		Meaning:  "The waits are so short that the time is the engine's own: timers, promises and switches between tasks.",
-	}, waits, waits*ms, func(t *loop.Task) (done int, err error) {
+	}, waits, 20, waits*ms, func(t *loop.Task) (done int, err error) {
 		for i := 0; i < waits && err == nil; i++ {
 			done, err = loop.Delay(t.Loop, ms, done+1).Await(t)
 		}
@@ -177,7 +177,7 @@ func parallel() *Scenario {
 		Name:     "Parallel",
 		Question: "How fast are ten thousand jobs at once, each with 25 waits under All?",
 		Meaning:  "Here most waits are plain promises, with one task for every 25. Plain Go needs a goroutine for each wait.",
-	}, waits, ms,
+	}, waits, 5, ms,
 		func(t *loop.Task) (int, error) { return timersOf(t, waits, ms) },
 		func() int { return goroutinesOf(waits, sleeper(ms)) })
 }

@@ -39,7 +39,7 @@ type Scenario struct {
 	Benchtime string
 
 	params  params // for the JavaScript twin
-	warmUp  bool   // run once more, untimed, before each sample
+	repeats int    // a sample is the mean of so many runs on one loop, after one to warm up
 	fixture func(*Env) (location string, release func(), err error)
 }
 

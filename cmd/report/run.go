@@ -162,7 +162,7 @@ func measureAndPrint(ctx context.Context, cmd *cli.Command, setup *bench.Setup, 
 
 // commandLine returns the flags that shape the measurement, to repeat it with.
 func commandLine(cmd *cli.Command) string {
-	line := "report run"
+	words := []string{"report", "run"}
 	for _, name := range []string{"suite", "bench", "engine", "clock", "count"} {
 		if !cmd.IsSet(name) {
 			continue
@@ -171,9 +171,9 @@ func commandLine(cmd *cli.Command) string {
 		if name == "bench" {
 			value = "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
 		}
-		line += " -" + name + " " + value
+		words = append(words, "-"+name, value)
 	}
-	return line
+	return strings.Join(words, " ")
 }
 
 func runStatus(run *findings.Run) error {

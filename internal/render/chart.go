@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"math"
+	"strings"
 )
 
 // A Chart plots series of positive values over categories, on a log scale.
@@ -61,7 +62,7 @@ func (ch Chart) Figure(image string) Figure {
 		mark(legend, 48)
 		c.text(legend+12, 52, "start", "", s.Name)
 
-		points := ""
+		var points []string
 		for i, category := range ch.Categories {
 			if v, ok := s.Values[category]; ok {
 				px, py := x(i), y(math.Log10(v))
@@ -69,11 +70,11 @@ func (ch Chart) Figure(image string) Figure {
 					px += 12 * (float64(n) - float64(len(ch.Series)-1)/2)
 				}
 				mark(px, py)
-				points += fmt.Sprintf("%.1f,%.1f ", px, py)
+				points = append(points, fmt.Sprintf("%.1f,%.1f", px, py))
 			}
 		}
 		if ch.Lines {
-			fmt.Fprintf(&c, `<polyline points="%s" fill="none" stroke="var(--c%d)" stroke-width="2"/>`+"\n", points, style)
+			fmt.Fprintf(&c, `<polyline points="%s" fill="none" stroke="var(--c%d)" stroke-width="2"/>`+"\n", strings.Join(points, " "), style)
 		}
 	}
 	return Figure{Image: image, Alt: ch.Title, SVG: c.svg(ch.Title, bottom+34)}

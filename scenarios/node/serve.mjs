@@ -24,7 +24,12 @@ for await (const line of createInterface({ input: process.stdin })) {
     await scenario.warmUp?.(params);
     warm = true;
   }
-  if (order.warmUp) await time(() => style(params));
-  process.stdout.write(`${JSON.stringify(await time(() => style(params)))}\n`);
+  let sample = await time(() => style(params));
+  for (let i = 1, total = 0; i <= order.repeats; i++) {
+    sample = await time(() => style(params));
+    total += sample.Elapsed;
+    sample.Elapsed = Math.round(total / i);
+  }
+  process.stdout.write(`${JSON.stringify(sample)}\n`);
 }
 process.exit(0);
