@@ -23,14 +23,16 @@ func gateCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "gate",
 		Usage:     "fail if benchmarks got worse",
-		ArgsUsage: "OLD NEW",
-		Description: `Judges two saved runs of go test -bench. The exit status is 0 if all is well, 1 for a
-regression or a broken budget, and 2 if anything could not be judged.
+		ArgsUsage: "OLD NEW | -base REF [PACKAGE...] [-- TEST FLAG...]",
+		Description: `Judges two saved runs of go test -bench or, with -base, measures the working tree against
+a git revision. The exit status is 0 if all is well, 1 for a regression or
+a broken budget, and 2 if anything could not be judged.
 
 Examples:
+  report gate -base origin/main ./...
   report gate old.txt new.txt
   report gate -threshold 10% -accept Encode -format markdown old.txt new.txt`,
-		Flags: []cli.Flag{
+		Flags: append([]cli.Flag{
 			formatFlag("csv", "json"),
 			&cli.StringFlag{Name: "threshold", DefaultText: "5%, and none for exact units", Usage: "let a change for the worse through up to `PERCENT`"},
 			&cli.StringFlag{Name: "policy", TakesFile: true, Usage: "read thresholds, directions and budgets from a TOML `FILE`"},
@@ -38,7 +40,7 @@ Examples:
 			&cli.StringFlag{Name: "removed", Usage: "let the benchmarks that match `REGEXP` be missing from NEW"},
 			&cli.BoolFlag{Name: "strict", Usage: "exit 2 if a change is unclear"},
 			&cli.BoolFlag{Name: "any-machine", Usage: "compare times even if they come from different machines"},
-		},
+		}, baseFlags()...),
 		Action: runGate,
 	}
 }
@@ -49,6 +51,9 @@ func runGate(ctx context.Context, cmd *cli.Command) error {
 		return err
 	}
 	judge := judgeFiles
+	if usesBase(cmd) {
+		judge = judgeBase
+	}
 	r, err := judge(ctx, cmd, g)
 	if err != nil {
 		return err

@@ -81,6 +81,9 @@ func (g *Gate) HasBudget(result *benchfmt.Result, unit compare.Unit) bool {
 	return slices.ContainsFunc(g.Policy.Budgets, func(b budget) bool { return b.matches(result, unit.Name) })
 }
 
+// MayVanish reports whether Removed names a benchmark.
+func (g *Gate) MayVanish(name string) bool { return names(g.Removed, name) }
+
 // names reports whether re matches a benchmark's name, in any of its spellings:
 // with or without "Benchmark", and with or without the -N suffix.
 func names(re *regexp.Regexp, name string) bool {

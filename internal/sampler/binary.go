@@ -4,6 +4,7 @@ package sampler
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os/exec"
 	"regexp"
@@ -29,9 +30,11 @@ type Request struct {
 	Benchtime string        // as for -benchtime: "10ms" or "100x"; empty for the default
 	Count     int           // samples to take; 0 for one
 	Timeout   time.Duration // for the whole process; 0 for none
+
+	each bool // the timeout starts anew with each benchmark
 }
 
-// A RunError reports a test binary that failed or hung.
+// A RunError reports a process that failed or hung.
 type RunError struct {
 	Name   string // what it was asked to run
 	Err    error
@@ -44,6 +47,9 @@ func (e *RunError) Error() string {
 
 func (e *RunError) Unwrap() error { return e.Err }
 
+// Hung reports whether the process was given up at its timeout.
+func (e *RunError) Hung() bool { return errors.As(e.Err, new(hangError)) }
+
 // Run runs the benchmark in a fresh process and returns what the process wrote
 // to standard output and standard error. A failure or a hang is a [*RunError].
 // If ctx ends first, the error is its cause. Either way, neither the process
@@ -54,13 +60,27 @@ func (b Binary) Run(ctx context.Context, r Request) ([]byte, error) {
 	return b.run(ctx, r, "-test.bench="+pattern, "-test.skip="+pattern+"/^")
 }
 
+// Survey runs one iteration of each benchmark that matches a -bench pattern,
+// under -test.v. The timeout holds for each of them. Errors are as for Run.
+func (b Binary) Survey(ctx context.Context, pattern string, timeout time.Duration) ([]byte, error) {
+	return b.run(ctx, Request{Name: "-bench " + pattern, Benchtime: "1x", Timeout: timeout, each: true}, "-test.v", "-test.bench="+pattern)
+}
+
 // run is Run with the flags that select benchmarks left to the caller.
 func (b Binary) run(ctx context.Context, r Request, selection ...string) ([]byte, error) {
-	limited := ctx
+	limited, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var watch func([]byte)
 	if r.Timeout > 0 {
-		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(ctx, r.Timeout)
-		defer cancel()
+		timer := time.AfterFunc(r.Timeout, cancel)
+		defer timer.Stop()
+		if r.each {
+			watch = func(printed []byte) {
+				if bytes.Contains(printed, []byte("Benchmark")) {
+					timer.Reset(r.Timeout)
+				}
+			}
+		}
 	}
 	cmd := exec.CommandContext(limited, b.Path, b.Args...)
 	cmd.Args = append(cmd.Args, "-test.run=^$", "-test.count="+strconv.Itoa(max(r.Count, 1)))
@@ -71,7 +91,7 @@ func (b Binary) run(ctx context.Context, r Request, selection ...string) ([]byte
 	cmd.Dir = b.Dir
 	cmd.Env = append(cmd.Environ(), b.Env...)
 
-	out, err := combinedOutput(cmd)
+	out, err := combinedOutput(cmd, watch)
 	switch {
 	case err == nil:
 		return out, nil

@@ -1,13 +1,16 @@
 package sampler
 
 import (
+	"io"
 	"os"
 	"os/exec"
+	"time"
 )
 
 // combinedOutput is like cmd.CombinedOutput, except that when the process ends,
 // or its context does, so does every process that it started.
-func combinedOutput(cmd *exec.Cmd) ([]byte, error) {
+// If watch is not nil, it is called now and then with the latest output.
+func combinedOutput(cmd *exec.Cmd, watch func([]byte)) ([]byte, error) {
 	// A pipe would wake this process in the middle of a measurement, and a
 	// stray child could hold it open.
 	f, err := os.CreateTemp("", "report-output-")
@@ -22,6 +25,9 @@ func combinedOutput(cmd *exec.Cmd) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if watch != nil {
+		defer follow(f.Name(), watch)()
+	}
 	waitErr := cmd.Wait()
 	killGroup()
 	out, err := os.ReadFile(f.Name())
@@ -29,4 +35,30 @@ func combinedOutput(cmd *exec.Cmd) ([]byte, error) {
 		return nil, err
 	}
 	return out, waitErr
+}
+
+// follow passes what is added to a file to watch, until stop is called.
+func follow(name string, watch func([]byte)) (stop func()) {
+	quit, done := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(done)
+		f, err := os.Open(name)
+		if err != nil {
+			return
+		}
+		defer f.Close()
+		for tick := time.Tick(100 * time.Millisecond); ; {
+			select {
+			case <-quit:
+				return
+			case <-tick:
+				added, _ := io.ReadAll(f)
+				watch(added)
+			}
+		}
+	}()
+	return func() {
+		close(quit)
+		<-done
+	}
 }
