@@ -13,7 +13,7 @@ import (
 func TestGateBase(t *testing.T) { runBaseScripts(t, "testdata/base", nil) }
 
 // runBaseScripts runs scripts that need git and the go command. Each finds
-// testdata/base/fixture_test.go.txt as $FIXTURE, and may leave nothing in $TMPDIR.
+// testdata/base/fixture.go as $FIXTURE, and may leave nothing in $TMPDIR.
 func runBaseScripts(t *testing.T, dir string, cmds map[string]func(*testscript.TestScript, bool, []string)) {
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip("needs git")
@@ -22,7 +22,7 @@ func runBaseScripts(t *testing.T, dir string, cmds map[string]func(*testscript.T
 	if err != nil {
 		t.Fatal(err)
 	}
-	fixture, err := filepath.Abs("testdata/base/fixture_test.go.txt")
+	fixture, err := filepath.Abs("testdata/base/fixture.go")
 	if err != nil {
 		t.Fatal(err)
 	}

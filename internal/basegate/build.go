@@ -51,6 +51,10 @@ func (s *session) prepare(ctx context.Context, from *checkout.Base) (err error) 
 	if dir, err = filepath.EvalSymlinks(dir); err != nil {
 		return err
 	}
+	// At the root of a workspace that is no module itself, go refuses ./...
+	if slices.Equal(s.Packages, []string{"./..."}) && exists("go.work") && !exists("go.mod") {
+		s.Packages = []string{"work"}
+	}
 	overlay, err := json.Marshal(map[string]any{"Replace": s.copy.Overlay()})
 	if err != nil {
 		return err
@@ -144,6 +148,11 @@ func (s *session) dataChanged() bool {
 		return isTestdata(file) || !strings.HasPrefix(file, ".") && !slices.Contains(inert, filepath.Ext(file))
 	}
 	return slices.ContainsFunc(s.copy.Changed, isData) || slices.ContainsFunc(s.copy.Added, isTestdata)
+}
+
+func exists(file string) bool {
+	_, err := os.Stat(file)
+	return err == nil
 }
 
 func sameFile(a, b string) bool {

@@ -76,7 +76,10 @@ func (s *session) settle(benchmarks []*benchmark) {
 	doubtful := map[gate.ID]bool{}
 	for _, row := range s.judge(benchmarks).Rows {
 		// Only counts and exact units that agree are believed at once.
-		agree := (row.Rule.Exact || !row.Rule.Timed) && slices.Equal(row.Old, row.New)
+		agree := !row.Rule.Timed && row.Status == gate.Fine
+		if row.Rule.Exact {
+			agree = slices.Equal(row.Old, row.New)
+		}
 		early := len(row.New) < paired.MinToPass && !agree && (row.Rule.Judged() || row.Old == nil)
 		if early || row.Status == gate.Unclear {
 			doubtful[row.ID] = true
