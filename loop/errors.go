@@ -80,7 +80,7 @@ func (l *Loop) unhandledPanic(err *PanicError) {
 // failure within one turn would keep them all.
 func (l *Loop) watchRejection(c *core) {
 	n := len(l.rejections)
-	for n > 0 && l.rejections[n-1].handled {
+	for n > 0 && !l.rejections[n-1].unhandled() {
 		n--
 	}
 	l.rejections = append(l.rejections[:n], c)
@@ -91,7 +91,7 @@ func (l *Loop) reportRejections() {
 	l.rejections = nil
 	for _, c := range rejections {
 		switch {
-		case c.handled || l.stopped.Load():
+		case !c.unhandled() || l.stopped.Load():
 		case l.onUnhandled == nil:
 			l.fail(&RejectionError{c.err()})
 		default:
@@ -115,7 +115,7 @@ func (l *Loop) panicked(r reaction, v any) {
 
 // abandon reports a panic in the code that was to settle c.
 func (c *core) abandon(err *PanicError) {
-	c.handled = true
 	c.reject(err)
+	c.markHandled()
 	c.loop.unhandledPanic(err)
 }

@@ -124,8 +124,9 @@ func newJoin[P promise, R any](l *Loop, ps []P, decisive stateSet, decide func([
 	for _, p := range ps {
 		c := p.base()
 		c.checkLoop(l)
-		if c.state != pending && !decisive.has(c.state) {
-			c.handled, counted = true, c
+		if s := c.state(); s != pending && !decisive.has(s) {
+			c.markHandled()
+			counted = c
 			continue
 		}
 		j.left++
@@ -142,7 +143,7 @@ func (j *join[P, R]) react(input *core) {
 	j.left--
 	switch {
 	case j.decided():
-	case j.decisive.has(input.state):
+	case j.decisive.has(input.state()):
 		j.finish(input)
 	case j.left == 0:
 		j.finish(nil)
@@ -157,8 +158,8 @@ func (j *join[P, R]) finish(first *core) {
 		return
 	}
 	for _, p := range inputs {
-		if c := p.base(); c.state == pending {
-			c.unsubscribe(j)
+		if c := p.base(); c.state() == pending {
+			c.dropJoin()
 		}
 	}
 }

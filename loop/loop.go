@@ -61,7 +61,7 @@ func Run(ctx context.Context, main func(*Task) error) error {
 	inner, cancel := context.WithCancel(ctx)
 	defer cancel()
 	l := &Loop{outer: ctx, ctx: inner, epoch: time.Now()}
-	l.settled = core{loop: l, state: fulfilled}
+	l.settled = core{l, fulfilment{}}
 	l.inbox.wake = make(chan struct{}, 1)
 	forget := context.AfterFunc(inner, func() {
 		l.stopped.Store(true)

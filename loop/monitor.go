@@ -68,7 +68,7 @@ func (m *Monitor) begin(now time.Duration, r reaction) {
 	case *Timer:
 		m.blame(r.f)
 	case promise:
-		if handler, ok := r.base().first.(interface{ function() any }); ok {
+		if handler, ok := r.base().slot.(interface{ function() any }); ok {
 			m.blame(handler.function())
 		}
 	}

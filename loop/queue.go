@@ -28,17 +28,22 @@ func (q *queue[T]) front() *T {
 func (q *queue[T]) push(v T) {
 	r := q.last
 	if r == nil || r.tail-r.head == uint(len(r.slots)) {
-		r = &ring[T]{slots: make([]T, min(minRing<<bits.Len(uint(q.n)), maxRing))}
-		if q.last == nil {
-			q.first = r
-		} else {
-			q.last.next = r
-		}
-		q.last = r
+		r = q.grow()
 	}
 	r.slots[r.tail&uint(len(r.slots)-1)] = v
 	r.tail++
 	q.n++
+}
+
+func (q *queue[T]) grow() *ring[T] {
+	r := &ring[T]{slots: make([]T, min(minRing<<bits.Len(uint(q.n)), maxRing))}
+	if q.last == nil {
+		q.first = r
+	} else {
+		q.last.next = r
+	}
+	q.last = r
+	return r
 }
 
 func (q *queue[T]) pop() (v T) {

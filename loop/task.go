@@ -69,11 +69,11 @@ func (m *mainTask) function() any { return m.f }
 // If the run ends first, Await does not return: t's deferred calls run, as
 // with [runtime.Goexit]. An Await in one of those ends that call in turn.
 func (p *Promise[T]) Await(t *Task) (T, error) {
-	t.await(&p.core)
-	return p.value, p.err()
+	err := t.await(&p.core)
+	return p.value, err
 }
 
-func (t *Task) await(c *core) {
+func (t *Task) await(c *core) error {
 	l := t.Loop
 	if l.tasks.running != t {
 		if l.tasks.closed && !l.ended() {
@@ -84,9 +84,8 @@ func (t *Task) await(c *core) {
 	}
 	c.checkLoop(l)
 	co := t.coroutine
-	if c.state != pending && co.inMicrotask && l.microtasks.len() == 0 && !l.stopped.Load() {
-		c.handled = true // t would run next, so it goes on
-		return
+	if _, ok := c.slot.(fulfilment); ok && co.inMicrotask && l.microtasks.len() == 0 && !l.stopped.Load() {
+		return nil // t would run next, so it goes on
 	}
 	c.subscribe(t)
 
@@ -95,7 +94,7 @@ func (t *Task) await(c *core) {
 	for l.tasks.host == t {
 		guest := l.popTask()
 		if guest == t {
-			return
+			return c.err()
 		}
 		if guest == nil {
 			break
@@ -106,11 +105,12 @@ func (t *Task) await(c *core) {
 	if !co.yield(struct{}{}) {
 		runtime.Goexit()
 	}
+	return c.err()
 }
 
 // skipMicrotask lets the queued microtasks go first, as "await null" does.
 func (t *Task) skipMicrotask() {
-	t.await(&t.settled)
+	_ = t.await(&t.settled)
 }
 
 // react continues t after an await.

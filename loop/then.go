@@ -20,8 +20,8 @@ type then[T, U any] struct {
 func (n *then[T, U]) react(*core) {
 	source, f := n.source, n.f
 	n.source, n.f = nil, nil // the end of a chain must not keep all of it alive
-	if source.state == rejected {
-		n.reject(source.err())
+	if err := source.err(); err != nil {
+		n.reject(err)
 		return
 	}
 	n.settle(f(source.value))
@@ -53,7 +53,7 @@ func after[T any](source *core, step func(next *Promise[T])) *Promise[T] {
 // adopts.
 func ThenPromise[T, U any](p *Promise[T], f func(T) *Promise[U]) *Promise[U] {
 	return after(&p.core, func(next *Promise[U]) {
-		if p.state == rejected {
+		if p.err() != nil {
 			next.reject(p.err())
 		} else {
 			next.adopt(f(p.value))
@@ -75,7 +75,7 @@ func CatchPromise[T any](p *Promise[T], f func(error) *Promise[T]) *Promise[T] {
 
 func (p *Promise[T]) catch(onError func(next *Promise[T])) *Promise[T] {
 	return after(&p.core, func(next *Promise[T]) {
-		if p.state == rejected {
+		if p.err() != nil {
 			onError(next)
 		} else {
 			next.settle(p.value, nil)

@@ -85,7 +85,7 @@ type delay[T any] struct {
 
 func (p *delay[T]) react(*core) {
 	p.loop.refs--
-	p.announce(fulfilled)
+	p.announce(fulfilment{})
 }
 
 func (l *Loop) startTimer(d time.Duration, r reaction) *timerList {
