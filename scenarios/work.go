@@ -26,8 +26,8 @@ func init() { register(realWork, readFile(), hashes()) }
 func checksum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
 func readFile() *Scenario {
-	const mebibytes = 128
-	const want = "a212c8b389fcee7469a2a4d6d012606c7fb592104aa67de661dde616fbb8c45c"
+	const mebibytes = 256
+	const want = "0c5ebcf5cb0e4611da9ecf2adf97f248001e00ed6c0bd75a3a44a33ff26d3612"
 
 	write := func(*Env) (name string, remove func(), err error) {
 		block := make([]byte, 1<<20)
@@ -64,7 +64,8 @@ func readFile() *Scenario {
 			"In Go a read blocks only its goroutine.",
 		About: Lag, Also: []*Metric{Time}, Busy: true, RealOnly: true, NoIdeal: true,
 		fixture: write,
-		Claims:  []Claim{{Text: "async holds the timer up less than sync", Style: "async", AtMost: 0.75, Of: "sync"}},
+		// Bun reads a cached file in less time than a scheduler may delay a thread.
+		Claims: []Claim{{Text: "on loop and node, async holds the timer up less than sync", Style: "async", AtMost: 0.75, Of: "sync", Engines: []Engine{Loop, Node}}},
 		Styles: []Style{{
 			Name: "sync", want: want, Outcome: outcome,
 			onLoop: func(e *Env, _ *loop.Task) (any, error) { return readNow(e) },

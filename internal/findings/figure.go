@@ -59,12 +59,14 @@ func (f *Finding) baseline(r *row) *row {
 	return f.find(func(b *row) bool { return b.Engine == scenarios.Loop && b.Style == r.Style })
 }
 
+func isTime(m *scenarios.Metric) bool { return strings.Contains(tidy(m.Unit(scenarios.Real)), "sec") }
+
 // format writes a value of a metric as people read it.
 func format(m *scenarios.Metric, v float64) string {
-	switch unit := tidy(m.Unit(scenarios.Real)); {
-	case strings.Contains(unit, "sec"):
+	switch {
+	case isTime(m):
 		return seconds(v)
-	case benchunit.ClassOf(unit) == benchunit.Binary:
+	case m == scenarios.RSS:
 		return fmt.Sprintf("%.0f MB", v/1e6)
 	}
 	return fmt.Sprintf("%.4g", v)

@@ -51,8 +51,8 @@ func (f *Finding) measured() string {
 		return ""
 	}
 	base := f.baseline(best)
-	return fmt.Sprintf("On loop: %s %s with %s, and %s with %s. ",
-		m.Label, format(m, base.median(m)), base.label(), format(m, best.median(m)), best.label())
+	return fmt.Sprintf("On loop, %s comes to %s and %s to %s. ",
+		base.label(), format(m, base.median(m)), best.label(), format(m, best.median(m)))
 }
 
 // againstPeers compares loop with each JavaScript engine: over all operations,

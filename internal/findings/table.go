@@ -90,6 +90,8 @@ func (f *Finding) columns() []column {
 	ratioTitle := "speed-up"
 	if s.Topic.Peers {
 		ratioTitle = "loop's speed-up"
+	} else if !isTime(s.About) {
+		ratioTitle = "fewer by"
 	}
 	return append(columns,
 		textColumn("reference", true, f.reference),

@@ -112,6 +112,8 @@ func (t *trial) screen(c Cell, p pair) (Status, string) {
 		return Unjudged, unit + " is missing from the new run; if that is on purpose, name the benchmark with -removed"
 	case !c.Rule.Judged() && !usable:
 		return Shown, "NaN or infinite samples of " + unit + " are left out"
+	case !c.Rule.Judged() && unit == "waits": // package waittest gives it no direction on purpose
+		return Shown, ""
 	case !c.Rule.Judged():
 		return Shown, fmt.Sprintf("%[1]s has no direction, so it is shown and not judged; to judge it, print the line \"Unit %[1]s better=higher\" (or lower), or set better in a -policy rule", unit)
 	case !usable:
