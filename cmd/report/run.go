@@ -132,7 +132,7 @@ func measureAndPrint(ctx context.Context, cmd *cli.Command, setup *bench.Setup, 
 			if err != nil {
 				return err
 			}
-			return stream(part.Tables()...)
+			return stream(part.Tables(format)...)
 		},
 	}
 	if setup.Clock == scenarios.Real {

@@ -38,6 +38,7 @@ var pages = []struct {
 }{
 	{"compare", "compare -format html docs/testdata/old.txt docs/testdata/new.txt", "1 worse and 1 better", "Encode/format=json-8", 3},
 	{"gate", "gate -format html -policy docs/testdata/policy.toml docs/testdata/old.txt docs/testdata/new.txt", "FAIL", "over-budget", 3},
+	{"show", "show -format html results/real.txt", "0 failed", "zero-delay timer", 200},
 	{"compare-large", "compare -format html $TMP/old.txt <i>=$TMP/new.txt", "worse", hostile, 1000},
 	{"gate-large", "gate -format html $TMP/old.txt <i>=$TMP/new.txt", "FAIL", hostile, 1000},
 }

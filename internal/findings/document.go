@@ -2,6 +2,7 @@ package findings
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/waitbench/waitbench/internal/render"
@@ -11,7 +12,7 @@ import (
 // Blocks returns the whole run as a document. Only HTML has the verdict first:
 // elsewhere tables are printed as they are measured, and the verdict ends them.
 func (run *Run) Blocks(format render.Format) []render.Block {
-	blocks := append([]render.Block{Legend(run.clock())}, run.Tables()...)
+	blocks := append([]render.Block{Legend(run.clock())}, run.Tables(format)...)
 	if format == render.HTML {
 		return append(append(run.verdict(1), blocks...), run.machine())
 	}
@@ -19,7 +20,7 @@ func (run *Run) Blocks(format render.Format) []render.Block {
 }
 
 // Tables returns the findings, for a document that has no files beside it.
-func (run *Run) Tables() (blocks []render.Block) {
+func (run *Run) Tables(format render.Format) (blocks []render.Block) {
 	for _, f := range run.Findings {
 		blocks = append(blocks, f.blocks(2)...)
 	}
@@ -29,7 +30,13 @@ func (run *Run) Tables() (blocks []render.Block) {
 			blocks[i] = figure
 		}
 	}
-	return blocks
+	if format == render.HTML {
+		return blocks
+	}
+	return slices.DeleteFunc(blocks, func(b render.Block) bool {
+		figure, ok := b.(render.Figure)
+		return ok && figure.Lines == nil
+	})
 }
 
 // List returns a line on each scenario that has one of the cases.

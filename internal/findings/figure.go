@@ -66,6 +66,8 @@ func format(m *scenarios.Metric, v float64) string {
 	switch {
 	case isTime(m):
 		return seconds(v)
+	case m == scenarios.RSS && v >= 1e9:
+		return fmt.Sprintf("%.2f GB", v/1e9)
 	case m == scenarios.RSS:
 		return fmt.Sprintf("%.0f MB", v/1e6)
 	}

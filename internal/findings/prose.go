@@ -74,7 +74,7 @@ func (f *Finding) againstPeers() string {
 			ratios = append(ratios, ratio)
 		}
 		if len(ratios) > 1 {
-			fmt.Fprintf(&text, "By the geometric mean of %d styles, loop has %s the speed of %s. ", len(ratios), times(stats.GeoMean(ratios)), engine)
+			fmt.Fprintf(&text, "Against %s, loop has %s the speed (the geometric mean of %d styles). ", engine, times(stats.GeoMean(ratios)), len(ratios))
 		}
 	}
 	return text.String()

@@ -47,7 +47,7 @@ func (f *Finding) table() render.Table {
 			table.Rows[i] = append(table.Rows[i], c.cell(r))
 		}
 	}
-	table.Series = []string{f.Scenario.About.Label}
+	table.Series, table.SharedAxis = []string{f.Scenario.About.Label}, true
 	for _, r := range rows {
 		table.Plots = append(table.Plots, render.Plot{r.values(f.Scenario.About)})
 	}

@@ -51,7 +51,10 @@ func (ch Chart) Figure(image string) Figure {
 		c.text(left-8, y(log)+4, "end", "", ch.Format(math.Pow(10, log)))
 	}
 	for i, category := range ch.Categories {
-		c.text(x(i), bottom+20, "middle", "", category)
+		c.text(x(i), bottom+20, "middle", "small", category)
+		if i > 0 && !ch.Lines {
+			c.gridLine(x(i)-step/2, top, x(i)-step/2, bottom)
+		}
 	}
 	for n, s := range ch.Series {
 		style := n % len(markers)

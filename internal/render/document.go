@@ -68,6 +68,8 @@ type Table struct {
 	Rows    [][]Cell
 	// Plots, if not nil, has an entry for each row, which HTML draws beside it.
 	Plots []Plot
+	// SharedAxis draws every plot on one axis from zero, to compare the rows.
+	SharedAxis bool
 	// Series names the samples of every plot, in order.
 	Series []string
 }

@@ -115,6 +115,7 @@ func (t Table) html(w *htmlWriter) {
 	}
 	w.WriteString("</tr></thead><tbody>\n")
 	var notes footnotes
+	axis := t.axis()
 	for r, row := range t.Rows {
 		w.WriteString("<tr>")
 		for i := range t.Columns {
@@ -125,7 +126,7 @@ func (t Table) html(w *htmlWriter) {
 			w.element("td", aligns[i]+toneClasses[c.Tone], escape(c.Text)+notes.mark(c.Notes))
 		}
 		if t.Plots != nil {
-			w.element("td", "plot", t.Plots[r].svg())
+			w.element("td", "plot", t.Plots[r].svg(axis(t.Plots[r])))
 		}
 		w.WriteString("</tr>\n")
 	}

@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -14,10 +15,9 @@ const (
 	seriesCount = 4 // of colours in the style sheet
 )
 
-// svg draws each sample as a lane of dots. Lanes keep the order of the legend,
-// so they can be told apart without their colours.
-func (p Plot) svg() string {
-	lo, hi := math.Inf(1), math.Inf(-1)
+// bounds returns the least and the greatest finite value.
+func (p Plot) bounds() (lo, hi float64) {
+	lo, hi = math.Inf(1), math.Inf(-1)
 	for _, sample := range p {
 		for _, v := range sample {
 			if !math.IsInf(v, 0) && !math.IsNaN(v) {
@@ -25,6 +25,21 @@ func (p Plot) svg() string {
 			}
 		}
 	}
+	return lo, hi
+}
+
+// axis returns the function that gives the bounds for each of the table's plots.
+func (t Table) axis() func(Plot) (lo, hi float64) {
+	if !t.SharedAxis {
+		return Plot.bounds
+	}
+	lo, hi := slices.Concat(t.Plots...).bounds()
+	return func(Plot) (float64, float64) { return min(lo, 0), hi }
+}
+
+// svg draws each sample as a lane of dots. Lanes keep the order of the legend,
+// so they can be told apart without their colours.
+func (p Plot) svg(lo, hi float64) string {
 	if lo > hi {
 		return ""
 	}

@@ -2,7 +2,6 @@ package render
 
 import (
 	"fmt"
-	"html"
 	"strings"
 )
 
@@ -14,7 +13,7 @@ const svgWidth = 720
 const svgStyle = `.wb{font:13px system-ui,sans-serif;--bg:#fff;--fg:#1f2328;--grid:#d1d9e0;` +
 	`--c0:#0072b2;--c1:#56b4e9;--c2:#d55e00;--c3:#009e73;--c4:#cc79a7}` +
 	`@media(prefers-color-scheme:dark){.wb{--bg:#0d1117;--fg:#e6edf3;--grid:#3d444d;--c0:#56b4e9;--c1:#f0e442;--c2:#e69f00}}` +
-	`.wb text{fill:var(--fg)}.wb .bg{fill:var(--bg)}.wb .grid{stroke:var(--grid)}.wb .b{font-weight:600}`
+	`.wb text{fill:var(--fg)}.wb .bg{fill:var(--bg)}.wb .grid{stroke:var(--grid)}.wb .b{font-weight:600}.wb .small{font-size:11.5px}`
 
 // A canvas collects the elements of an SVG picture.
 type canvas struct{ strings.Builder }
@@ -24,7 +23,7 @@ func (c *canvas) text(x, y float64, anchor, class, s string) {
 	if class != "" {
 		class = ` class="` + class + `"`
 	}
-	fmt.Fprintf(c, `<text x="%.1f" y="%.1f" text-anchor="%s"%s>%s</text>`+"\n", x, y, anchor, class, html.EscapeString(Printable(s)))
+	fmt.Fprintf(c, `<text x="%.1f" y="%.1f" text-anchor="%s"%s>%s</text>`+"\n", x, y, anchor, class, escape(s))
 }
 
 func (c *canvas) gridLine(x1, y1, x2, y2 float64) {
@@ -36,5 +35,5 @@ func (c *canvas) svg(title string, height float64) string {
 	c.text(16, 26, "start", "b", title)
 	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" class="wb" role="img" width="%[1]d" viewBox="0 0 %[1]d %.0[2]f">`+
 		"\n<title>%s</title>\n<style>%s</style>\n"+`<rect class="bg" width="100%%" height="100%%" rx="6"/>`+"\n%s</svg>\n",
-		svgWidth, height, html.EscapeString(Printable(title)), svgStyle, c.String())
+		svgWidth, height, escape(title), svgStyle, c.String())
 }
