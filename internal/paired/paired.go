@@ -20,8 +20,12 @@ const (
 	// that wavers between two values would too often look constant.
 	MinToFail = 6
 
-	// missRate bounds the chance that a change of just the threshold is cleared.
-	// It falls quickly as the change grows.
+	// minToRelax is the number from which a noisy unit that looks unchanged need
+	// only be shown to be within twice its threshold. The rest would take most
+	// of a run's time.
+	minToRelax = 8
+
+	// missRate bounds the chance that a bound which clears a unit is too low.
 	missRate = 0.2
 )
 
@@ -33,7 +37,8 @@ var Looks = [...]int{MinToPass, MinToFail, 8, 11, 15, 20, 27, 36, 48, 64, 90, 12
 // Test is the [gate.Test] for a cell whose ith samples were taken together.
 //
 // It bounds the trimmed mean of the pairs' differences. A cell has regressed
-// if the whole range is beyond the threshold, and is fine if none of it is.
+// if the whole range is beyond the threshold, and is fine if it is unlikely
+// that the change is.
 func Test(c gate.Cell, cells int) gate.Evidence {
 	n := min(len(c.Old), len(c.New))
 	sign := -float64(c.Rule.Better) // makes worse positive
@@ -42,22 +47,26 @@ func Test(c gate.Cell, cells int) gate.Evidence {
 		diffs[i] = sign * difference(c.Old[i], c.New[i])
 	}
 	mean, stderr, df := trimmedMean(diffs)
-	least, most := -1.0, 1.0
+	// A pass needs less certainty than an alarm: likely is a tighter bound than most.
+	least, likely, most := -1.0, 1.0, 1.0
 	if n >= MinToPass {
 		const looks = float64(len(Looks) + 1)
-		least = mean - stderr*critical(df, gate.Alpha/looks/float64(cells))
-		most = mean + stderr*critical(df, missRate/looks)
+		margin := stderr * critical(df, gate.Alpha/looks/float64(cells))
+		least, likely, most = mean-margin, mean+stderr*critical(df, missRate/looks), mean+margin
 	} else if !c.Rule.Timed && slices.Equal(c.Old, c.New) {
-		least, most = 0, 0
+		least, likely, most = 0, 0, 0
 	}
 
 	best, worst := change(sign*least), change(sign*most)
 	e := gate.Evidence{Change: change(sign * mean), Low: min(best, worst), High: max(best, worst), Status: gate.Unclear}
-	limit := c.Rule.Threshold * (1 + 1e-9) // 100 to 105 is not over 5%
+	within := func(difference, thresholds float64) bool {
+		const rounding = 1e-9 // 100 to 105 is not over 5%
+		return sign*change(sign*difference) <= thresholds*c.Rule.Threshold*(1+rounding)
+	}
 	switch {
-	case sign*worst <= limit:
+	case within(likely, 1), n >= minToRelax && within(mean, 0.5) && within(likely, 2):
 		e.Status = gate.Fine
-	case sign*best > limit && n >= MinToFail:
+	case n >= MinToFail && !within(least, 1):
 		e.Status = gate.Regressed
 	}
 	return e

@@ -47,6 +47,7 @@ func TestErrorRates(t *testing.T) {
 		{1, gate.Fine, 0.99, 1},
 		{1.05, gate.Regressed, 0, gate.Alpha / cells},
 		{1.05, gate.Fine, 0, missRate},
+		{1.10, gate.Regressed, 0.97, 1},
 		{1.15, gate.Regressed, 0.99, 1},
 	} {
 		r, n := rand.New(rand.NewPCG(1, 2)), 0.0
