@@ -63,13 +63,12 @@ func chunks() *Scenario {
 		e.work(perChunk)
 		return sum
 	}
-	blocking := func(e *Env) (any, error) {
-		sum := 0
+	blocking := func(e *Env) (sum int) {
 		for chunk := range count {
 			e.probe()
 			sum += process(e, chunk)
 		}
-		return sum, nil
+		return sum
 	}
 	style := func(name string, pause time.Duration, later scheduler) Style {
 		return Style{
@@ -108,8 +107,8 @@ func chunks() *Scenario {
 		Styles: []Style{
 			{
 				Name: "blocking", Ideal: total, want: want, Outcome: "the sum",
-				onLoop: func(e *Env, _ *loop.Task) (any, error) { return blocking(e) },
-				onGo:   func(_ context.Context, e *Env) (any, error) { return blocking(e) },
+				onLoop: func(e *Env, _ *loop.Task) (any, error) { return blocking(e), nil },
+				onGo:   func(_ context.Context, e *Env) (any, error) { return blocking(e), nil },
 			},
 			style("microtask", 0, (*loop.Loop).QueueMicrotask),
 			style("immediate", 0, immediately),

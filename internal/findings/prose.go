@@ -114,7 +114,7 @@ func (run *Run) verdict(level int) []render.Block {
 	if len(run.Trouble) > 0 {
 		heading.Text += "; the run is not whole"
 	}
-	problems := append(failed, run.Trouble...)
+	problems := slices.Concat(failed, run.Trouble)
 	if len(problems) == 0 {
 		return []render.Block{heading}
 	}
