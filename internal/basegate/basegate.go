@@ -99,6 +99,9 @@ func Run(ctx context.Context, g gate.Gate, opts Options) (outcome *Outcome, err 
 	for _, add := range s.findings {
 		add(r)
 	}
+	if file := s.copy.Edited(); file != "" {
+		r.Trouble(file+" was edited during the run, so the samples may be of mixed code; run again", "")
+	}
 	if !found && r.Verdict() == gate.Pass {
 		r.Trouble(fmt.Sprintf("no benchmark in %s matches -bench %s and runs; check the packages, -bench and -tags", strings.Join(opts.Packages, " "), opts.Bench), "")
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"golang.org/x/perf/benchfmt"
@@ -126,24 +125,27 @@ func (s *session) calibrate(ctx context.Context, b *benchmark) {
 // the cost of the link that each round needs anyway.
 const quickPair = 150 * time.Millisecond
 
-// runRound adds a pair to the samples: of three, the one with the median ratio
-// of times, which a single disturbance cannot move.
+// runRound adds a sample to each side: its fastest of three, because whatever
+// disturbs a process slows it down.
 func (s *session) runRound(ctx context.Context, b *benchmark) {
-	var pairs []pair
-	for start := time.Now(); len(pairs) < 3; {
+	var fastest pair
+	start := time.Now()
+	for i := range 3 {
 		p, ok := s.runPair(ctx, b, fmt.Sprint(b.iterations, "x"))
 		if !ok {
 			return
 		}
 		b.pairs = append(b.pairs, p)
-		pairs = append(pairs, p)
-		if len(pairs) == 1 && (seconds(p[base]) == 0 || time.Since(start) > quickPair) {
+		for side, r := range p {
+			if i == 0 || seconds(r) < seconds(fastest[side]) {
+				fastest[side] = r
+			}
+		}
+		if i == 0 && (seconds(p[base]) == 0 || time.Since(start) > quickPair) {
 			break
 		}
 	}
-	ratio := func(p pair) float64 { return seconds(p[head]) / seconds(p[base]) }
-	slices.SortFunc(pairs, func(p, q pair) int { return cmp.Compare(ratio(p), ratio(q)) })
-	for side, r := range pairs[len(pairs)/2] {
+	for side, r := range fastest {
 		if r != nil {
 			b.samples[side] = append(b.samples[side], r)
 		}

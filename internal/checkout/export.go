@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 // A Copy is the files of a Base, and how the working tree differs from them.
@@ -15,13 +16,15 @@ type Copy struct {
 	Dir     string   // of the copy
 	Changed []string // files edited or deleted since, relative to either
 	Added   []string // files that only the working tree has, and git does not ignore
+
+	sources map[string]time.Time // when each Go file of the working tree was written
 }
 
 // Export writes the files of the base, with those of its submodules, under the
 // directory scratch. Files that git ignores belong to no commit, and code may
 // need them, so the copy gets links to them.
 func (b *Base) Export(ctx context.Context, scratch string) (*Copy, error) {
-	c := &Copy{Root: b.Root, Dir: filepath.Join(scratch, "base")}
+	c := &Copy{Root: b.Root, Dir: filepath.Join(scratch, "base"), sources: map[string]time.Time{}}
 	return c, c.export(ctx, ".", b.Commit, filepath.Join(scratch, "index"))
 }
 
@@ -63,8 +66,15 @@ func (c *Copy) export(ctx context.Context, sub, commit, index string) error {
 	}
 	for _, name := range present {
 		file := filepath.Join(sub, name)
-		if info, err := os.Stat(filepath.Join(c.Root, file)); err == nil && !info.IsDir() && !inBase[name] {
+		info, err := os.Stat(filepath.Join(c.Root, file))
+		if err != nil || info.IsDir() {
+			continue
+		}
+		if !inBase[name] {
 			c.Added = append(c.Added, file)
+		}
+		if filepath.Ext(file) == ".go" {
+			c.sources[file] = info.ModTime()
 		}
 	}
 	ignored, err := working.files(ctx, "--others", "--ignored", "--exclude-standard", "--directory")
@@ -83,6 +93,17 @@ func (c *Copy) compare(file string) {
 	if is, err := os.ReadFile(filepath.Join(c.Root, file)); err != nil || !bytes.Equal(was, is) {
 		c.Changed = append(c.Changed, file)
 	}
+}
+
+// Edited returns a Go file of the working tree that has been written or removed
+// since the export, or "". Such a change reaches the overlaid base too.
+func (c *Copy) Edited() string {
+	for file, written := range c.sources {
+		if info, err := os.Stat(filepath.Join(c.Root, file)); err != nil || !info.ModTime().Equal(written) {
+			return file
+		}
+	}
+	return ""
 }
 
 // Overlay returns the replacements with which the go command sees the base in

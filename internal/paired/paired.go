@@ -23,7 +23,7 @@ const (
 	// minToRelax is the number from which a noisy unit that looks unchanged need
 	// only be shown to be within twice its threshold. The rest would take most
 	// of a run's time.
-	minToRelax = 8
+	minToRelax = 11
 
 	// missRate bounds the chance that a bound which clears a unit is too low.
 	missRate = 0.2

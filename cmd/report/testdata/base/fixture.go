@@ -33,6 +33,8 @@ func BenchmarkX(b *testing.B) {
 			case "hang":
 				os.WriteFile(os.Getenv("PIDFILE"), fmt.Append(nil, os.Getpid()), 0o666)
 				time.Sleep(time.Hour)
+			case "edit":
+				os.Chtimes("plan.go", time.Now(), time.Now())
 			case "alloc":
 				for b.Loop() {
 					sink = make([]byte, 64)
