@@ -56,7 +56,7 @@ func (p *progress) update(done, total int, doing string) {
 			progressbar.OptionShowDescriptionAtLineEnd())
 	}
 	// A line that wraps cannot be erased.
-	p.bar.Describe(twwidth.Truncate(fmt.Sprintf("%d/%d %s", done, total, doing), max(p.columns-barWidth-14, 1), "…"))
+	p.bar.Describe(twwidth.Truncate(fmt.Sprintf("%d/%d %s", done, total, doing), max(p.columns-barWidth-14, 1)))
 	_ = p.bar.Set(scale * min(done, total) / max(total, 1))
 }
 

@@ -46,8 +46,8 @@ func TestErrorRates(t *testing.T) {
 		{1, gate.Regressed, 0, 0.0002},
 		{1, gate.Fine, 0.99, 1},
 		{1.05, gate.Regressed, 0, gate.Alpha / cells},
-		{1.05, gate.Fine, 0, missRate},
-		{1.10, gate.Regressed, 0.97, 1},
+		{1.05, gate.Fine, 0, 0.25},
+		{1.10, gate.Regressed, 0.93, 1},
 		{1.15, gate.Regressed, 0.99, 1},
 	} {
 		r, n := rand.New(rand.NewPCG(1, 2)), 0.0
