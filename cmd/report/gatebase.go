@@ -24,7 +24,7 @@ func baseFlags() []cli.Flag {
 		&cli.StringFlag{Category: category, Name: "bench", Value: ".", Usage: "run the benchmarks that match `REGEXP`, as go test does"},
 		&cli.StringFlag{Category: category, Name: "tags", Usage: "build with a comma-separated `LIST` of tags"},
 		&cli.StringFlag{Category: category, Name: "cpu", Usage: "run with each GOMAXPROCS in a comma-separated `LIST`"},
-		&cli.StringFlag{Category: category, Name: "benchtime", Value: "10ms", Usage: "make a sample last at least `TIME`, or a fixed count such as 100x"},
+		&cli.StringFlag{Category: category, Name: "benchtime", Value: "4ms", Usage: "make a sample last at least `TIME`, or a fixed count such as 100x"},
 		&cli.DurationFlag{Category: category, Name: "budget", DefaultText: "3s a benchmark, and at least 30s", Usage: "stop sampling after `TIME`"},
 		&cli.DurationFlag{Category: category, Name: "timeout", Value: time.Minute, Usage: "take a benchmark for hung if one sample lasts `TIME`"},
 		&cli.StringFlag{Category: category, Name: "shard", Value: "1/1", Usage: "measure only part `I/N` of the benchmarks"},

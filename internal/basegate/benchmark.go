@@ -121,16 +121,19 @@ func (s *session) calibrate(ctx context.Context, b *benchmark) {
 	}
 }
 
-// quickPair is how long a pair may take for its round to get three. It is about
-// the cost of the link that each round needs anyway.
-const quickPair = 150 * time.Millisecond
+// A round runs up to maxPairs pairs of a benchmark, and starts none after
+// roundTime, which is about the cost of the link that it needs anyway.
+const (
+	maxPairs  = 5
+	roundTime = 150 * time.Millisecond
+)
 
-// runRound adds a sample to each side: its fastest of three, because whatever
+// runRound adds a sample to each side: its fastest run, because whatever
 // disturbs a process slows it down.
 func (s *session) runRound(ctx context.Context, b *benchmark) {
 	var fastest pair
 	start := time.Now()
-	for i := range 3 {
+	for i := range maxPairs {
 		p, ok := s.runPair(ctx, b, fmt.Sprint(b.iterations, "x"))
 		if !ok {
 			return
@@ -141,7 +144,7 @@ func (s *session) runRound(ctx context.Context, b *benchmark) {
 				fastest[side] = r
 			}
 		}
-		if i == 0 && (seconds(p[base]) == 0 || time.Since(start) > quickPair) {
+		if seconds(p[base]) == 0 || time.Since(start) > roundTime {
 			break
 		}
 	}
