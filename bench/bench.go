@@ -91,9 +91,9 @@ func useFirstCPU() {
 	}
 }
 
-// Metrics returns what the benchmarks of s report on the clock, besides the
+// reported returns what the benchmarks of s report on the clock, besides the
 // metrics of package waittest.
-func Metrics(s *scenarios.Scenario, clock scenarios.Clock) []*scenarios.Metric {
+func reported(s *scenarios.Scenario, clock scenarios.Clock) []*scenarios.Metric {
 	metrics := []*scenarios.Metric{scenarios.Time}
 	if !s.NoIdeal {
 		metrics = append(metrics, scenarios.Late)
@@ -111,7 +111,7 @@ func Metrics(s *scenarios.Scenario, clock scenarios.Clock) []*scenarios.Metric {
 // measureReal reports the mean of each metric. Even ns/op is the scenario's own
 // figure, which leaves out an engine's start and the checking.
 func measureReal(b *testing.B, c scenarios.Case, runner *scenarios.Runner) (last scenarios.Sample, err error) {
-	metrics := Metrics(c.Scenario, scenarios.Real)
+	metrics := reported(c.Scenario, scenarios.Real)
 	sums := make([]float64, len(metrics))
 	for b.Loop() {
 		if last, err = runner.Run(b.Context(), c.Style.N); err != nil {
@@ -144,7 +144,7 @@ func measureOps(b *testing.B, runner *scenarios.Runner) error {
 
 // measureVirtual reports the worst of the runs that package waittest makes.
 func measureVirtual(b *testing.B, c scenarios.Case) (last scenarios.Sample, failure error) {
-	metrics := Metrics(c.Scenario, scenarios.Virtual)
+	metrics := reported(c.Scenario, scenarios.Virtual)
 	worst := make([]float64, len(metrics))
 	var mu sync.Mutex
 	waittest.Benchmark(b, func(e *waittest.Env) {

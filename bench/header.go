@@ -97,7 +97,7 @@ func (s *Setup) Header() string {
 	}
 	declared := []*scenarios.Metric{scenarios.Time} // by package waittest
 	for _, scenario := range scenarios.All() {
-		for _, m := range Metrics(scenario, s.Clock) {
+		for _, m := range reported(scenario, s.Clock) {
 			if !slices.Contains(declared, m) {
 				declared = append(declared, m)
 				header += fmt.Sprintf("Unit %s assume=exact\n", m.Unit(s.Clock))

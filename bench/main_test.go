@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"slices"
 	"strings"
 	"testing"
@@ -30,8 +31,28 @@ func TestMain(m *testing.M) {
 		}
 		suite.engines = setup.Engines
 		fmt.Print(setup.Header())
+		defer ownTempDir()()
 	}
 	m.Run()
+}
+
+// ownTempDir gathers the benchmarks' files, one of which is large, in a
+// directory that even Ctrl-C removes.
+func ownTempDir() (remove func()) {
+	dir, err := os.MkdirTemp("", "waitbench-")
+	if err != nil {
+		return func() {} // the benchmarks that need files will say so
+	}
+	os.Setenv("TMPDIR", dir)
+	os.Setenv("TMP", dir)
+	interrupted := make(chan os.Signal, 1)
+	signal.Notify(interrupted, os.Interrupt)
+	go func() {
+		<-interrupted
+		os.RemoveAll(dir)
+		os.Exit(2)
+	}()
+	return func() { os.RemoveAll(dir) }
 }
 
 func runSelf(t *testing.T, args ...string) string {

@@ -34,12 +34,12 @@ func (c call) of(key int) call {
 }
 
 // request makes the call on the loop.
-func (e *Env) request(c call) *loop.Promise[int] {
+func (e *env) request(c call) *loop.Promise[int] {
 	return loop.New(e.loop, func(r loop.Resolver[int]) { e.requestThen(c, r.Settle) })
 }
 
 // requestThen is request with a callback in place of a promise.
-func (e *Env) requestThen(c call, done func(int, error)) {
+func (e *env) requestThen(c call, done func(int, error)) {
 	end := e.begin(c.label)
 	respond := func() {
 		end()
@@ -53,14 +53,14 @@ func (e *Env) requestThen(c call, done func(int, error)) {
 }
 
 // requestContext is a request that ctx can stop.
-func (e *Env) requestContext(ctx context.Context, c call) *loop.Promise[int] {
+func (e *env) requestContext(ctx context.Context, c call) *loop.Promise[int] {
 	end := e.begin(c.label)
 	waited := e.loop.SleepContext(ctx, c.takes).Finally(func() error { end(); return nil })
 	return loop.Then(waited, func(struct{}) (int, error) { return c.answer, c.err })
 }
 
 // requestEach starts all the calls, as calls.map(request) does.
-func (e *Env) requestEach(calls []call) []*loop.Promise[int] {
+func (e *env) requestEach(calls []call) []*loop.Promise[int] {
 	promises := make([]*loop.Promise[int], len(calls))
 	for i, c := range calls {
 		promises[i] = e.request(c)
@@ -69,7 +69,7 @@ func (e *Env) requestEach(calls []call) []*loop.Promise[int] {
 }
 
 // fetch makes the call on the engine go: it blocks.
-func (e *Env) fetch(ctx context.Context, c call) (int, error) {
+func (e *env) fetch(ctx context.Context, c call) (int, error) {
 	defer e.begin(c.label)()
 	select {
 	case <-time.After(c.takes):
@@ -86,7 +86,7 @@ type reply struct {
 }
 
 // fetchAsync makes the call on a goroutine.
-func (e *Env) fetchAsync(ctx context.Context, c call) <-chan reply {
+func (e *env) fetchAsync(ctx context.Context, c call) <-chan reply {
 	replies := make(chan reply, 1)
 	go func() {
 		answer, err := e.fetch(ctx, c)

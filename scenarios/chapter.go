@@ -35,7 +35,7 @@ func twoWaits() *Scenario {
 		Claims: []Claim{{Text: "all takes half the time of sequential", Style: "all", AtMost: 0.5, Of: "sequential"}},
 		Styles: []Style{{
 			Name: "sequential", Ideal: 1000 * ms, Reference: 1003 * ms, want: want, Outcome: "1500, 92",
-			onLoop: func(e *Env, t *loop.Task) (any, error) {
+			onLoop: func(e *env, t *loop.Task) (any, error) {
 				b, err := e.request(balance).Await(t)
 				if err != nil {
 					return nil, err
@@ -46,13 +46,13 @@ func twoWaits() *Scenario {
 			onGo: fetchInTurn(balance, rate),
 		}, {
 			Name: "all", Ideal: 500 * ms, Reference: 501458 * time.Microsecond, want: want, Outcome: "1500, 92",
-			onLoop: func(e *Env, t *loop.Task) (any, error) {
+			onLoop: func(e *env, t *loop.Task) (any, error) {
 				return loop.All(t.Loop, e.request(balance), e.request(rate)).Await(t)
 			},
 			onGo: fetchTogether(noLimit, balance, rate),
 		}, {
 			Name: "early", Ideal: 500 * ms, want: want, Outcome: "1500, 92",
-			onLoop: func(e *Env, t *loop.Task) (any, error) {
+			onLoop: func(e *env, t *loop.Task) (any, error) {
 				pendingBalance, pendingRate := e.request(balance), e.request(rate)
 				b, err := pendingBalance.Await(t)
 				if err != nil {
@@ -61,7 +61,7 @@ func twoWaits() *Scenario {
 				r, err := pendingRate.Await(t)
 				return []int{b, r}, err
 			},
-			onGo: func(ctx context.Context, e *Env) (any, error) {
+			onGo: func(ctx context.Context, e *env) (any, error) {
 				pendingBalance, pendingRate := e.fetchAsync(ctx, balance), e.fetchAsync(ctx, rate)
 				b, r := <-pendingBalance, <-pendingRate
 				return []int{b.answer, r.answer}, errors.Join(b.err, r.err)
@@ -91,7 +91,7 @@ func eachItem() *Scenario {
 
 // requestInTurn is the for-of loop with an await inside.
 func requestInTurn(calls ...call) loopStyle {
-	return func(e *Env, t *loop.Task) (any, error) {
+	return func(e *env, t *loop.Task) (any, error) {
 		var answers []int
 		for _, c := range calls {
 			answer, err := e.request(c).Await(t)
@@ -106,13 +106,13 @@ func requestInTurn(calls ...call) loopStyle {
 
 // requestTogether is map + All.
 func requestTogether(calls ...call) loopStyle {
-	return func(e *Env, t *loop.Task) (any, error) {
+	return func(e *env, t *loop.Task) (any, error) {
 		return loop.All(t.Loop, e.requestEach(calls)...).Await(t)
 	}
 }
 
 func fetchInTurn(calls ...call) goStyle {
-	return func(ctx context.Context, e *Env) (any, error) {
+	return func(ctx context.Context, e *env) (any, error) {
 		var answers []int
 		for _, c := range calls {
 			answer, err := e.fetch(ctx, c)
@@ -128,7 +128,7 @@ func fetchInTurn(calls ...call) goStyle {
 const noLimit = -1
 
 func fetchTogether(limit int, calls ...call) goStyle {
-	return func(ctx context.Context, e *Env) (any, error) {
+	return func(ctx context.Context, e *env) (any, error) {
 		return mapTogether(ctx, limit, calls, e.fetch)
 	}
 }
@@ -152,7 +152,7 @@ func blockedTimer() *Scenario {
 	timerLast, timerFirst := []string{"work done", "timer"}, []string{"timer", "work done"}
 
 	// zeroTimer begins a wait, and returns the callback of the timer that ends it.
-	zeroTimer := func(e *Env, fired func()) func() {
+	zeroTimer := func(e *env, fired func()) func() {
 		e.probe()
 		end := e.begin("zero-delay timer")
 		return func() {
@@ -161,8 +161,8 @@ func blockedTimer() *Scenario {
 			fired()
 		}
 	}
-	onLoop := func(work func(*Env, *loop.Task) error) loopStyle {
-		return func(e *Env, t *loop.Task) (any, error) {
+	onLoop := func(work func(*env, *loop.Task) error) loopStyle {
+		return func(e *env, t *loop.Task) (any, error) {
 			timer := loop.New(t.Loop, func(r loop.Resolver[any]) {
 				t.SetTimeout(0, zeroTimer(e, func() { r.Resolve(nil) }))
 			})
@@ -173,8 +173,8 @@ func blockedTimer() *Scenario {
 			return timer.Await(t)
 		}
 	}
-	onGo := func(work func(*Env)) goStyle {
-		return func(_ context.Context, e *Env) (any, error) {
+	onGo := func(work func(*env)) goStyle {
+		return func(_ context.Context, e *env) (any, error) {
 			fired := make(chan struct{})
 			time.AfterFunc(0, zeroTimer(e, func() { close(fired) }))
 			work(e)
@@ -183,7 +183,7 @@ func blockedTimer() *Scenario {
 			return nil, nil
 		}
 	}
-	blocking := onGo(func(e *Env) { e.work(busy) })
+	blocking := onGo(func(e *env) { e.work(busy) })
 
 	return &Scenario{
 		Name:     "BlockedTimer",
@@ -203,28 +203,28 @@ func blockedTimer() *Scenario {
 		Styles: []Style{{
 			Name: "blocking", Ideal: busy, Reference: busy,
 			events: timerLast, Outcome: "timer last", goEvents: timerFirst, GoOutcome: "timer first",
-			onLoop: onLoop(func(e *Env, _ *loop.Task) error {
+			onLoop: onLoop(func(e *env, _ *loop.Task) error {
 				e.work(busy)
 				return nil
 			}),
 			onGo: blocking,
 		}, {
 			Name: "worker", Ideal: busy, events: timerFirst, goEvents: timerFirst, Outcome: "timer first",
-			onLoop: onLoop(func(e *Env, t *loop.Task) error {
+			onLoop: onLoop(func(e *env, t *loop.Task) error {
 				_, err := loop.Go(t.Loop, func(context.Context) (struct{}, error) {
 					e.work(busy)
 					return struct{}{}, nil
 				}).Await(t)
 				return err
 			}),
-			onGo: onGo(func(e *Env) {
+			onGo: onGo(func(e *env) {
 				var worker sync.WaitGroup
 				worker.Go(func() { e.work(busy) })
 				worker.Wait()
 			}),
 		}, {
 			Name: "oneproc", Ideal: busy, goEvents: timerFirst, Outcome: "timer first", Only: Real,
-			onGo: func(ctx context.Context, e *Env) (any, error) {
+			onGo: func(ctx context.Context, e *env) (any, error) {
 				defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 				return blocking(ctx, e)
 			},

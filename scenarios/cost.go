@@ -31,7 +31,7 @@ func cost() *Scenario {
 		params: params{"group": group},
 		Styles: []Style{
 			{Name: "await", onLoop: awaitSettled},
-			{Name: "call", onLoop: callAsync, onGo: callGoroutine},
+			{Name: "call", onLoop: callAsync},
 			{Name: "then", onLoop: chainThens},
 			{Name: "all", onLoop: allSettledAlready},
 			{Name: "microtask", onLoop: renew((*loop.Loop).QueueMicrotask)},
@@ -56,19 +56,19 @@ func awaitOnes(t *loop.Task, n int) (sum int, _ error) {
 	return sum, nil
 }
 
-func awaitSettled(e *Env, t *loop.Task) (any, error) { return awaitOnes(t, e.N) }
+func awaitSettled(e *env, t *loop.Task) (any, error) { return awaitOnes(t, e.n) }
 
-func alternate(e *Env, t *loop.Task) (any, error) {
+func alternate(e *env, t *loop.Task) (any, error) {
 	both, err := loop.All2(
-		loop.Async(t.Loop, func(t *loop.Task) (int, error) { return awaitOnes(t, e.N/2) }),
-		loop.Async(t.Loop, func(t *loop.Task) (int, error) { return awaitOnes(t, e.N-e.N/2) }),
+		loop.Async(t.Loop, func(t *loop.Task) (int, error) { return awaitOnes(t, e.n/2) }),
+		loop.Async(t.Loop, func(t *loop.Task) (int, error) { return awaitOnes(t, e.n-e.n/2) }),
 	).Await(t)
 	return both.First + both.Second, err
 }
 
-func callAsync(e *Env, t *loop.Task) (any, error) {
+func callAsync(e *env, t *loop.Task) (any, error) {
 	inner, sum := loop.Resolve(t.Loop, 1).Await, 0
-	for range e.N {
+	for range e.n {
 		v, err := loop.Async(t.Loop, inner).Await(t)
 		if err != nil {
 			return nil, err
@@ -78,10 +78,10 @@ func callAsync(e *Env, t *loop.Task) (any, error) {
 	return sum, nil
 }
 
-func chainThens(e *Env, t *loop.Task) (any, error) {
+func chainThens(e *env, t *loop.Task) (any, error) {
 	increment := func(v int) (int, error) { return v + 1, nil }
 	sum := 0
-	for left := e.N; left > 0; left -= group {
+	for left := e.n; left > 0; left -= group {
 		p := loop.Resolve(t.Loop, 0)
 		for range min(left, group) {
 			p = loop.Then(p, increment)
@@ -95,9 +95,9 @@ func chainThens(e *Env, t *loop.Task) (any, error) {
 	return sum, nil
 }
 
-func allSettledAlready(e *Env, t *loop.Task) (any, error) {
+func allSettledAlready(e *env, t *loop.Task) (any, error) {
 	sum := 0
-	for left := e.N; left > 0; left -= group {
+	for left := e.n; left > 0; left -= group {
 		promises := make([]*loop.Promise[int], min(left, group))
 		for i := range promises {
 			promises[i] = loop.Resolve(t.Loop, i)
@@ -113,12 +113,12 @@ func allSettledAlready(e *Env, t *loop.Task) (any, error) {
 
 // renew runs a chain of callbacks, each of which queues the next.
 func renew(later scheduler) loopStyle {
-	return func(e *Env, t *loop.Task) (any, error) {
+	return func(e *env, t *loop.Task) (any, error) {
 		return loop.New(t.Loop, func(r loop.Resolver[int]) {
 			ran := 0
 			var next func()
 			next = func() {
-				if ran++; ran < e.N {
+				if ran++; ran < e.n {
 					later(t.Loop, next)
 				} else {
 					r.Resolve(ran)
@@ -129,19 +129,19 @@ func renew(later scheduler) loopStyle {
 	}
 }
 
-func setAndClear(e *Env, t *loop.Task) (any, error) {
+func setAndClear(e *env, t *loop.Task) (any, error) {
 	cleared := 0
 	fire := func() { cleared-- }
-	for range e.N {
+	for range e.n {
 		t.SetTimeout(time.Second, fire).Clear()
 		cleared++
 	}
 	return cleared, nil
 }
 
-func generate(e *Env, t *loop.Task) (any, error) {
+func generate(e *env, t *loop.Task) (any, error) {
 	ones := loop.Generator[int](func(_ *loop.Task, yield func(int) bool) error {
-		for i := 0; i < e.N && yield(1); i++ {
+		for i := 0; i < e.n && yield(1); i++ {
 			continue
 		}
 		return nil
@@ -156,19 +156,9 @@ func generate(e *Env, t *loop.Task) (any, error) {
 	return sum, nil
 }
 
-func callGoroutine(_ context.Context, e *Env) (any, error) {
-	sum := 0
-	for range e.N {
-		result := make(chan int, 1)
-		go func() { result <- 1 }()
-		sum += <-result
-	}
-	return sum, nil
-}
-
-func setAndStop(_ context.Context, e *Env) (any, error) {
+func setAndStop(_ context.Context, e *env) (any, error) {
 	stopped := 0
-	for range e.N {
+	for range e.n {
 		if time.AfterFunc(time.Minute, func() {}).Stop() {
 			stopped++
 		}
@@ -177,11 +167,11 @@ func setAndStop(_ context.Context, e *Env) (any, error) {
 }
 
 // pingPong has two goroutines take turns: each pass of the ball is a switch.
-func pingPong(_ context.Context, e *Env) (any, error) {
+func pingPong(_ context.Context, e *env) (any, error) {
 	ball, result := make(chan int), make(chan int)
 	play := func() {
 		for passes := range ball {
-			if passes == e.N {
+			if passes == e.n {
 				close(ball)
 				result <- passes
 				return

@@ -26,7 +26,7 @@ func cancellation() *Scenario {
 	slow := call{label: "slow request", takes: 5000 * ms}
 
 	// ending gives why the wait ended, and how many requests still run.
-	ending := func(e *Env, err error) (any, error) {
+	ending := func(e *env, err error) (any, error) {
 		switch {
 		case errors.Is(err, context.Canceled):
 			return []any{"cancelled", e.open(0)}, nil
@@ -38,7 +38,7 @@ func cancellation() *Scenario {
 	style := func(name string, ideal time.Duration, abort, limit bool, outcome string) Style {
 		return Style{
 			Name: name, Ideal: ideal, want: []any{outcome, 0}, Outcome: outcome,
-			onLoop: func(e *Env, t *loop.Task) (any, error) {
+			onLoop: func(e *env, t *loop.Task) (any, error) {
 				ctx, cancel := t.WithCancel(t.Context())
 				defer cancel()
 				if abort {
@@ -50,7 +50,7 @@ func cancellation() *Scenario {
 				_, err := e.requestContext(ctx, slow).Await(t)
 				return ending(e, err)
 			},
-			onGo: func(ctx context.Context, e *Env) (any, error) {
+			onGo: func(ctx context.Context, e *env) (any, error) {
 				ctx, cancel := context.WithCancel(ctx)
 				defer cancel()
 				if abort {
@@ -78,12 +78,12 @@ func cancellation() *Scenario {
 			style("either", abortAfter, true, true, "cancelled"),
 			{
 				Name: "race", Ideal: timeout, want: []any{"timed out", 1}, Outcome: "still running",
-				onLoop: func(e *Env, t *loop.Task) (any, error) {
+				onLoop: func(e *env, t *loop.Task) (any, error) {
 					timer := loop.Then(t.Sleep(timeout), func(struct{}) (int, error) { return 0, context.DeadlineExceeded })
 					_, err := loop.Race(t.Loop, e.request(slow), timer).Await(t)
 					return ending(e, err)
 				},
-				onGo: func(ctx context.Context, e *Env) (any, error) {
+				onGo: func(ctx context.Context, e *env) (any, error) {
 					select {
 					case r := <-e.fetchAsync(ctx, slow):
 						return ending(e, r.err)
@@ -122,7 +122,7 @@ func tailLatency() *Scenario {
 			onLoop: requestTogether(calls...), onGo: fetchTogether(noLimit, calls...),
 		}, {
 			Name: "hedged", Ideal: hedgeAfter + usual, want: want, Outcome: "all",
-			onLoop: func(e *Env, t *loop.Task) (any, error) {
+			onLoop: func(e *env, t *loop.Task) (any, error) {
 				var hedged []*loop.Promise[int]
 				for _, c := range calls {
 					hedged = append(hedged, loop.New(t.Loop, func(r loop.Resolver[int]) {
@@ -135,7 +135,7 @@ func tailLatency() *Scenario {
 				}
 				return loop.All(t.Loop, hedged...).Await(t)
 			},
-			onGo: func(ctx context.Context, e *Env) (any, error) {
+			onGo: func(ctx context.Context, e *env) (any, error) {
 				return mapTogether(ctx, noLimit, calls, func(ctx context.Context, c call) (int, error) {
 					ctx, cancel := context.WithCancel(ctx)
 					defer cancel()

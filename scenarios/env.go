@@ -9,9 +9,9 @@ import (
 	"github.com/waitbench/waitbench/waittest"
 )
 
-// An Env is the world of one run: what a style waits for, and what records it.
-type Env struct {
-	N int // the size of the work, where that varies
+// An env is the world of one run: what a style waits for, and what records it.
+type env struct {
+	n int // the size of the work, where that varies
 
 	location string        // of the scenario's fixture: a URL or a file
 	loop     *loop.Loop    // nil on the engine go
@@ -27,8 +27,8 @@ type Env struct {
 }
 
 // time runs a style on a copy of e, and returns what it did.
-func (e *Env) time(style func(*Env) (any, error)) Sample {
-	run := &Env{N: e.N, location: e.location, loop: e.loop, virtual: e.virtual}
+func (e *env) time(style func(*env) (any, error)) Sample {
+	run := &env{n: e.n, location: e.location, loop: e.loop, virtual: e.virtual}
 	run.recorder, run.start = timeline.NewRecorder(), time.Now()
 	value, err := style(run)
 	run.stopClock()
@@ -40,7 +40,7 @@ func (e *Env) time(style func(*Env) (any, error)) Sample {
 }
 
 // stopClock ends the timed part of a style that has more to check.
-func (e *Env) stopClock() {
+func (e *env) stopClock() {
 	elapsed := time.Since(e.start)
 	e.endProbe() // it has waited at least this long
 	e.mu.Lock()
@@ -51,7 +51,7 @@ func (e *Env) stopClock() {
 }
 
 // begin records the start of a wait. Its end must be called at most once.
-func (e *Env) begin(label string) (end func()) {
+func (e *env) begin(label string) (end func()) {
 	recorded, counted := e.recorder.Begin(label), func() {}
 	if e.virtual != nil {
 		counted = e.virtual.Begin(label)
@@ -65,7 +65,7 @@ func (e *Env) begin(label string) (end func()) {
 }
 
 // open adds to the number of waits in flight, and returns it.
-func (e *Env) open(delta int) int {
+func (e *env) open(delta int) int {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.inFlight += delta
@@ -73,7 +73,7 @@ func (e *Env) open(delta int) int {
 }
 
 // log records an event, for a style that declares their order.
-func (e *Env) log(event string) {
+func (e *env) log(event string) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.sample.Events = append(e.sample.Events, event)
@@ -81,7 +81,7 @@ func (e *Env) log(event string) {
 
 // work keeps the thread busy for d. It is not a wait. On the virtual clock a
 // spin would never end, and a sleep holds the thread just as well.
-func (e *Env) work(d time.Duration) {
+func (e *env) work(d time.Duration) {
 	if e.virtual != nil {
 		time.Sleep(d)
 		return
@@ -93,7 +93,7 @@ func (e *Env) work(d time.Duration) {
 
 // probe sets a zero-delay timer, unless the last one has yet to fire, to record
 // how long it takes.
-func (e *Env) probe() {
+func (e *env) probe() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if !e.probeSet.IsZero() {
@@ -107,7 +107,7 @@ func (e *Env) probe() {
 	}
 }
 
-func (e *Env) endProbe() {
+func (e *env) endProbe() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if !e.probeSet.IsZero() {

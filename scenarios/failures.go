@@ -43,17 +43,17 @@ func oneFails() *Scenario {
 			onLoop: requestTogether(calls...), onGo: fetchTogether(noLimit, calls...),
 		}, {
 			Name: "settled", Ideal: 50 * ms, want: []any{100, errDown.Error(), 300}, Outcome: "3 outcomes",
-			onLoop: func(e *Env, t *loop.Task) (any, error) {
+			onLoop: func(e *env, t *loop.Task) (any, error) {
 				results, err := loop.AllSettled(t.Loop, e.requestEach(calls)...).Await(t)
 				return describe(results), err
 			},
-			onGo: func(ctx context.Context, e *Env) (any, error) { return describe(fetchSettled(ctx, e, calls)), nil },
+			onGo: func(ctx context.Context, e *env) (any, error) { return describe(fetchSettled(ctx, e, calls)), nil },
 		}},
 	}
 }
 
 // fetchSettled is AllSettled in plain Go.
-func fetchSettled(ctx context.Context, e *Env, calls []call) []loop.Result[int] {
+func fetchSettled(ctx context.Context, e *env, calls []call) []loop.Result[int] {
 	results := make([]loop.Result[int], len(calls))
 	var wg sync.WaitGroup
 	for i, c := range calls {
@@ -64,13 +64,13 @@ func fetchSettled(ctx context.Context, e *Env, calls []call) []loop.Result[int] 
 }
 
 func requestRace(calls ...call) loopStyle {
-	return func(e *Env, t *loop.Task) (any, error) {
+	return func(e *env, t *loop.Task) (any, error) {
 		return loop.Race(t.Loop, e.requestEach(calls)...).Await(t)
 	}
 }
 
 func fetchRace(a, b call) goStyle {
-	return func(ctx context.Context, e *Env) (any, error) {
+	return func(ctx context.Context, e *env) (any, error) {
 		var first reply
 		select {
 		case first = <-e.fetchAsync(ctx, a):
@@ -81,7 +81,7 @@ func fetchRace(a, b call) goStyle {
 }
 
 func requestAny(calls ...call) loopStyle {
-	return func(e *Env, t *loop.Task) (any, error) {
+	return func(e *env, t *loop.Task) (any, error) {
 		answer, err := loop.Any(t.Loop, e.requestEach(calls)...).Await(t)
 		if all, ok := errors.AsType[*loop.AggregateError](err); ok {
 			return nil, errors.Join(all.Errors...)
@@ -91,7 +91,7 @@ func requestAny(calls ...call) loopStyle {
 }
 
 func fetchAny(calls ...call) goStyle {
-	return func(ctx context.Context, e *Env) (any, error) {
+	return func(ctx context.Context, e *env) (any, error) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		answers := make(chan int, len(calls))
@@ -125,11 +125,11 @@ func fastest() *Scenario {
 		Claims:   []Claim{{Text: "race takes a tenth of the time of all", Style: "race", AtMost: 0.1, Of: "all"}},
 		Styles: []Style{{
 			Name: "all", Ideal: 300 * ms, want: fast.answer, Outcome: "the fast one",
-			onLoop: func(e *Env, t *loop.Task) (any, error) {
+			onLoop: func(e *env, t *loop.Task) (any, error) {
 				both, err := loop.All2(e.request(slow), e.request(fast)).Await(t)
 				return both.Second, err
 			},
-			onGo: func(ctx context.Context, e *Env) (any, error) {
+			onGo: func(ctx context.Context, e *env) (any, error) {
 				both, err := mapTogether(ctx, noLimit, []call{slow, fast}, e.fetch)
 				return both[1], err
 			},
@@ -197,27 +197,27 @@ func nodes() *Scenario {
 		Claims:   []Claim{{Text: "settled takes under a seventh of the time of sequential", Style: "settled", AtMost: 1.0 / 7, Of: "sequential"}},
 		Styles: []Style{{
 			Name: "sequential", Ideal: 760 * ms, want: 7, Outcome: "7 answers",
-			onLoop: func(e *Env, t *loop.Task) (any, error) {
+			onLoop: func(e *env, t *loop.Task) (any, error) {
 				return inTurn(func(c call) (int, error) { return e.request(c).Await(t) }), nil
 			},
-			onGo: func(ctx context.Context, e *Env) (any, error) {
+			onGo: func(ctx context.Context, e *env) (any, error) {
 				return inTurn(func(c call) (int, error) { return e.fetch(ctx, c) }), nil
 			},
 		}, {
 			Name: "all", Ideal: 20 * ms, want: 0, Outcome: "0 answers",
-			onLoop: func(e *Env, t *loop.Task) (any, error) {
+			onLoop: func(e *env, t *loop.Task) (any, error) {
 				return allOrNone(loop.All(t.Loop, e.requestEach(calls)...).Await(t)), nil
 			},
-			onGo: func(ctx context.Context, e *Env) (any, error) {
+			onGo: func(ctx context.Context, e *env) (any, error) {
 				return allOrNone(mapTogether(ctx, noLimit, calls, e.fetch)), nil
 			},
 		}, {
 			Name: "settled", Ideal: 100 * ms, want: 7, Outcome: "7 answers",
-			onLoop: func(e *Env, t *loop.Task) (any, error) {
+			onLoop: func(e *env, t *loop.Task) (any, error) {
 				results, err := loop.AllSettled(t.Loop, e.requestEach(calls)...).Await(t)
 				return successes(results), err
 			},
-			onGo: func(ctx context.Context, e *Env) (any, error) { return successes(fetchSettled(ctx, e, calls)), nil },
+			onGo: func(ctx context.Context, e *env) (any, error) { return successes(fetchSettled(ctx, e, calls)), nil },
 		}},
 	}
 }
@@ -245,10 +245,10 @@ func mirrors() *Scenario {
 		Claims:   []Claim{{Text: "any takes an eighth of the time of failover", Style: "any", AtMost: 0.125, Of: "failover"}},
 		Styles: []Style{{
 			Name: "failover", Ideal: 400 * ms, want: answer, Outcome: "an answer",
-			onLoop: func(e *Env, t *loop.Task) (any, error) {
+			onLoop: func(e *env, t *loop.Task) (any, error) {
 				return failover(func(c call) (int, error) { return e.request(c).Await(t) })
 			},
-			onGo: func(ctx context.Context, e *Env) (any, error) {
+			onGo: func(ctx context.Context, e *env) (any, error) {
 				return failover(func(c call) (int, error) { return e.fetch(ctx, c) })
 			},
 		}, {

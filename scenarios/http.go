@@ -40,7 +40,7 @@ func height() *Scenario {
 
 	// style gets each of the paths, at most atOnce at a time.
 	style := func(s Style, atOnce int, timeout time.Duration, paths ...string) Style {
-		s.onLoop = func(e *Env, t *loop.Task) (any, error) {
+		s.onLoop = func(e *env, t *loop.Task) (any, error) {
 			client := e.httpClient()
 			return loop.Map(t.Loop, paths, atOnce, func(t *loop.Task, path string) (int, error) {
 				return loop.Go(t.Loop, func(ctx context.Context) (int, error) {
@@ -48,7 +48,7 @@ func height() *Scenario {
 				}).Await(t)
 			}).Await(t)
 		}
-		s.onGo = func(ctx context.Context, e *Env) (any, error) {
+		s.onGo = func(ctx context.Context, e *env) (any, error) {
 			client := e.httpClient()
 			return mapTogether(ctx, atOnce, paths, func(ctx context.Context, path string) (int, error) {
 				return e.getHeight(ctx, client, path, timeout)
@@ -82,7 +82,7 @@ func height() *Scenario {
 	}
 }
 
-func (e *Env) getHeight(ctx context.Context, client *http.Client, path string, timeout time.Duration) (int, error) {
+func (e *env) getHeight(ctx context.Context, client *http.Client, path string, timeout time.Duration) (int, error) {
 	defer e.recorder.Begin("GET " + path)() // on the virtual clock the server counts the wait
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
@@ -126,7 +126,7 @@ func answerHeight(w http.ResponseWriter, r *http.Request) {
 // loopbackClient keeps a connection for each of the requests made together.
 var loopbackClient = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 3}}
 
-func (e *Env) httpClient() *http.Client {
+func (e *env) httpClient() *http.Client {
 	if e.virtual != nil {
 		return e.virtual.HTTPClient(http.HandlerFunc(answerHeight), heightLatency)
 	}
@@ -135,7 +135,7 @@ func (e *Env) httpClient() *http.Client {
 
 // serveHeight starts the server on loopback. On the virtual clock the client
 // brings its own, in memory.
-func serveHeight(e *Env) (url string, stop func(), err error) {
+func serveHeight(e *env) (url string, stop func(), err error) {
 	if e.virtual != nil {
 		return "http://node.example", func() {}, nil
 	}

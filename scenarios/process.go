@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -21,7 +22,8 @@ type process struct {
 	cmd     *exec.Cmd
 	orders  io.WriteCloser
 	stdout  io.Closer
-	samples *json.Decoder
+	samples *bufio.Reader
+	chatter bytes.Buffer // what else it printed on standard output
 	stderr  bytes.Buffer
 	dir     string // of the JavaScript files
 }
@@ -37,13 +39,16 @@ type order struct {
 	Repeats  int    `json:"repeats"`
 }
 
-// engineVariable marks a copy of this program that is to serve orders.
-const engineVariable = "WAITBENCH_ENGINE"
+// engineFlag marks a copy of this program that is to serve orders.
+const engineFlag = "-waitbench.engine"
+
+// sampleMark starts the line of a sample. An engine may print other lines too.
+const sampleMark = "sample: "
 
 // ServeIfAsked takes over the process, if a [Runner] started it as an engine.
 // A program that runs isolated scenarios calls it first.
 func ServeIfAsked() {
-	if os.Getenv(engineVariable) == "" {
+	if len(os.Args) != 2 || os.Args[1] != engineFlag {
 		return
 	}
 	if err := serve(); !errors.Is(err, io.EOF) {
@@ -63,8 +68,9 @@ func serve() error {
 		if !ok {
 			return fmt.Errorf("no case %q", o.Case)
 		}
-		s, err := c.run(context.Background(), &Env{N: o.N, location: o.Location})
+		s, err := c.run(context.Background(), &env{n: o.N, location: o.Location})
 		if err == nil {
+			fmt.Print(sampleMark)
 			err = json.NewEncoder(os.Stdout).Encode(s)
 		}
 		if err != nil {
@@ -72,6 +78,9 @@ func serve() error {
 		}
 	}
 }
+
+// maxChatter is how much of an engine's other output is kept for an error.
+const maxChatter = 16 << 10
 
 // warmUpSize is enough for a compiler to see an isolated scenario's code, and
 // too small to show in its memory.
@@ -111,19 +120,20 @@ func (r *Runner) ask(ctx context.Context, n int) (s Sample, err error) {
 	err = json.NewEncoder(p.orders).Encode(order{
 		c.Name(), c.Scenario.Name, c.Style.Name, c.Scenario.params, n, r.location, c.Scenario.repeats,
 	})
-	if err == nil {
-		if err = p.samples.Decode(&s); err == nil {
+	for err == nil {
+		var line []byte
+		line, err = p.samples.ReadBytes('\n')
+		_, sample, found := bytes.Cut(line, []byte(sampleMark))
+		if found && json.Unmarshal(sample, &s) == nil {
 			return s, nil
 		}
+		p.chatter.Write(line[:min(len(line), max(0, maxChatter-p.chatter.Len()))])
 	}
 	exit := r.stopProcess()
-	unread, _ := io.ReadAll(p.samples.Buffered())
-	if _, garbled := errors.AsType[*json.SyntaxError](err); garbled {
-		err = errors.New("printed something that is not a result")
-	} else if err = context.Cause(ctx); err == nil {
+	if err = context.Cause(ctx); err == nil {
 		err = fmt.Errorf("ended with no result (%s)", exit)
 	}
-	return s, fmt.Errorf("%s %w; its output:\n%s%s", c.Engine, err, unread, &p.stderr)
+	return s, fmt.Errorf("%s %w; its output:\n%s%s", c.Engine, err, &p.chatter, &p.stderr)
 }
 
 func (p *process) start(engine Engine) (err error) {
@@ -139,8 +149,8 @@ func (p *process) start(engine Engine) (err error) {
 		if err != nil {
 			return err
 		}
-		p.cmd = exec.Command(self)
-		p.cmd.Env = append(os.Environ(), engineVariable+"=1", fmt.Sprint("GOMAXPROCS=", runtime.GOMAXPROCS(0)))
+		p.cmd = exec.Command(self, engineFlag)
+		p.cmd.Env = append(os.Environ(), fmt.Sprint("GOMAXPROCS=", runtime.GOMAXPROCS(0)))
 	}
 	p.cmd.Stderr, p.cmd.WaitDelay = &p.stderr, time.Second
 	if p.orders, err = p.cmd.StdinPipe(); err != nil {
@@ -150,7 +160,7 @@ func (p *process) start(engine Engine) (err error) {
 	if err != nil {
 		return err
 	}
-	p.stdout, p.samples = stdout, json.NewDecoder(stdout)
+	p.stdout, p.samples = stdout, bufio.NewReader(stdout)
 	return p.cmd.Start()
 }
 

@@ -79,14 +79,14 @@ func retry() *Scenario {
 		}
 		return Style{
 			Name: name, Ideal: ideal, want: outcome, Outcome: outcome,
-			onLoop: func(e *Env, t *loop.Task) (any, error) {
+			onLoop: func(e *env, t *loop.Task) (any, error) {
 				tries := 0
 				_, err := loop.Retry(t.Context(), t.Loop, maxTries, pauses(), func(t *loop.Task) (int, error) {
 					return e.request(attempt(&tries, loop.Permanent)).Await(t)
 				}).Await(t)
 				return describe(tries, err), nil
 			},
-			onGo: func(ctx context.Context, e *Env) (any, error) {
+			onGo: func(ctx context.Context, e *env) (any, error) {
 				tries := 0
 				_, err := backoff.Retry(ctx, func() (int, error) {
 					return e.fetch(ctx, attempt(&tries, backoff.Permanent))
@@ -135,7 +135,7 @@ func retryStorm() *Scenario {
 		}
 		return Style{
 			Name: name, Ideal: time.Duration(slowest) * ms, want: slices.Repeat([]int{1}, clients), Outcome: "100 answers",
-			onLoop: func(e *Env, t *loop.Task) (any, error) {
+			onLoop: func(e *env, t *loop.Task) (any, error) {
 				return loop.Map(t.Loop, plans[name], clients, func(t *loop.Task, plan []int) (int, error) {
 					policy := pauses(plan)
 					return loop.Retry(t.Context(), t.Loop, len(tries), policy, func(t *loop.Task) (int, error) {
@@ -143,7 +143,7 @@ func retryStorm() *Scenario {
 					}).Await(t)
 				}).Await(t)
 			},
-			onGo: func(ctx context.Context, e *Env) (any, error) {
+			onGo: func(ctx context.Context, e *env) (any, error) {
 				return mapTogether(ctx, noLimit, plans[name], func(ctx context.Context, plan []int) (int, error) {
 					policy := pauses(plan)
 					return backoff.Retry(ctx, func() (int, error) { return e.fetch(ctx, tries[policy.next]) }, backoff.WithBackOff(policy))

@@ -26,14 +26,14 @@ func NewRunner(c Case) *Runner { return &Runner{c: c} }
 // Run runs the case once, at size n, and checks what it did.
 func (r *Runner) Run(ctx context.Context, n int) (s Sample, err error) {
 	if r.release == nil {
-		if r.location, r.release, err = r.c.setUp(new(Env)); err != nil {
+		if r.location, r.release, err = r.c.setUp(new(env)); err != nil {
 			return s, err
 		}
 	}
 	if r.c.Engine.JavaScript() || r.c.Scenario.Isolated {
 		s, err = r.runInProcess(ctx, n)
 	} else {
-		s, err = r.c.run(ctx, &Env{N: n, location: r.location})
+		s, err = r.c.run(ctx, &env{n: n, location: r.location})
 	}
 	if err != nil {
 		return s, err
@@ -52,7 +52,7 @@ func (r *Runner) Close() {
 
 // RunVirtual runs the case once on the virtual clock, and checks what it did.
 func (c Case) RunVirtual(virtual *waittest.Env) (Sample, error) {
-	e := &Env{N: c.Style.N, virtual: virtual}
+	e := &env{n: c.Style.N, virtual: virtual}
 	location, release, err := c.setUp(e)
 	if err != nil {
 		return Sample{}, err
@@ -63,10 +63,10 @@ func (c Case) RunVirtual(virtual *waittest.Env) (Sample, error) {
 	if err != nil {
 		return s, err
 	}
-	return s, c.check(s, e.N)
+	return s, c.check(s, e.n)
 }
 
-func (c Case) setUp(e *Env) (location string, release func(), err error) {
+func (c Case) setUp(e *env) (location string, release func(), err error) {
 	if c.Scenario.fixture == nil {
 		return "", func() {}, nil
 	}
@@ -80,8 +80,8 @@ var errStyleReturned = errors.New("the style returned")
 
 // run runs a case of the engine loop or go. Whatever the style leaves running,
 // such as the loser of a race, ends with it.
-func (c Case) run(ctx context.Context, e *Env) (s Sample, _ error) {
-	sample := func(style func(*Env) (any, error)) {
+func (c Case) run(ctx context.Context, e *env) (s Sample, _ error) {
+	sample := func(style func(*env) (any, error)) {
 		s = e.time(style)
 		var total time.Duration
 		for i := range c.Scenario.repeats {
@@ -93,12 +93,12 @@ func (c Case) run(ctx context.Context, e *Env) (s Sample, _ error) {
 	if c.Engine == Go {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		sample(func(e *Env) (any, error) { return c.Style.onGo(ctx, e) })
+		sample(func(e *env) (any, error) { return c.Style.onGo(ctx, e) })
 		return s, nil
 	}
 	err := loop.Run(ctx, func(t *loop.Task) error {
 		e.loop = t.Loop
-		sample(func(e *Env) (any, error) { return c.Style.onLoop(e, t) })
+		sample(func(e *env) (any, error) { return c.Style.onLoop(e, t) })
 		return errStyleReturned
 	})
 	if errors.Is(err, errStyleReturned) {

@@ -52,6 +52,19 @@ func timersOf(t *loop.Task, n int, wait time.Duration) (int, error) {
 	return allOf(t, n, func() *loop.Promise[int] { return loop.Delay(t.Loop, wait, 1) })
 }
 
+// channelsOf is timersOf in plain Go, which needs no goroutine for a timer.
+func channelsOf(n int, wait time.Duration) (fired int) {
+	timers := make([]<-chan time.Time, n)
+	for i := range timers {
+		timers[i] = time.After(wait)
+	}
+	for _, timer := range timers {
+		<-timer
+		fired++
+	}
+	return fired
+}
+
 // goroutinesOf calls f on n goroutines, and adds up the results.
 func goroutinesOf(n int, f func() int) int {
 	results := make([]int, n)
@@ -64,47 +77,39 @@ func goroutinesOf(n int, f func() int) int {
 	return sum
 }
 
-func sleeper(wait time.Duration) func() int {
-	return func() int {
+func fanOut() *Scenario {
+	const wait = 200 * ms
+	sleep := func() int {
 		time.Sleep(wait)
 		return 1
 	}
-}
 
-func fanOut() *Scenario {
-	const wait = 200 * ms
-	sleep := sleeper(wait)
-
-	// viaChannel collects n results that start sends.
-	viaChannel := func(start func(results chan<- int)) goStyle {
-		return func(_ context.Context, e *Env) (any, error) {
-			results, sum := make(chan int, e.N), 0
-			for range e.N {
-				start(results)
+	styles := []Style{{
+		Name:   "promises",
+		onLoop: func(e *env, t *loop.Task) (any, error) { return timersOf(t, e.n, wait) },
+		onGo:   func(_ context.Context, e *env) (any, error) { return channelsOf(e.n, wait), nil },
+	}, {
+		Name: "tasks",
+		onLoop: func(e *env, t *loop.Task) (any, error) {
+			return tasksOf(t, e.n, func(t *loop.Task) (int, error) { return loop.Delay(t.Loop, wait, 1).Await(t) })
+		},
+		onGo: func(_ context.Context, e *env) (any, error) {
+			results, sum := make(chan int, e.n), 0
+			for range e.n {
+				go func() { results <- sleep() }()
 			}
-			for range e.N {
+			for range e.n {
 				sum += <-results
 			}
 			return sum, nil
-		}
-	}
-	styles := []Style{{
-		Name:   "promises",
-		onLoop: func(e *Env, t *loop.Task) (any, error) { return timersOf(t, e.N, wait) },
-		onGo:   viaChannel(func(results chan<- int) { time.AfterFunc(wait, func() { results <- 1 }) }),
-	}, {
-		Name: "tasks",
-		onLoop: func(e *Env, t *loop.Task) (any, error) {
-			return tasksOf(t, e.N, func(t *loop.Task) (int, error) { return loop.Delay(t.Loop, wait, 1).Await(t) })
 		},
-		onGo: viaChannel(func(results chan<- int) { go func() { results <- sleep() }() }),
 	}, {
 		Name: "waitgroup",
-		onGo: func(_ context.Context, e *Env) (any, error) { return goroutinesOf(e.N, sleep), nil },
+		onGo: func(_ context.Context, e *env) (any, error) { return goroutinesOf(e.n, sleep), nil },
 	}, {
 		Name: "errgroup",
-		onGo: func(_ context.Context, e *Env) (any, error) {
-			results := make([]int, e.N)
+		onGo: func(_ context.Context, e *env) (any, error) {
+			results := make([]int, e.n)
 			var g errgroup.Group
 			for i := range results {
 				g.Go(func() error { results[i] = sleep(); return nil })
@@ -113,9 +118,9 @@ func fanOut() *Scenario {
 		},
 	}, {
 		Name: "conc",
-		onGo: func(_ context.Context, e *Env) (any, error) {
-			results := make([]int, e.N)
-			iter.Iterator[int]{MaxGoroutines: e.N}.ForEach(results, func(result *int) { *result = sleep() })
+		onGo: func(_ context.Context, e *env) (any, error) {
+			results := make([]int, e.n)
+			iter.Iterator[int]{MaxGoroutines: e.n}.ForEach(results, func(result *int) { *result = sleep() })
 			return total(results, nil)
 		},
 	}}
@@ -145,8 +150,8 @@ func bluebird(s Scenario, waits, repeats int, ideal time.Duration, job func(*loo
 	s.params = params{"jobs": jobs, "waits": waits, "wait": ms}
 	s.Styles = []Style{{
 		Name: "await", Ideal: ideal, want: jobs * waits, Outcome: fmt.Sprint(jobs*waits, " waits"),
-		onLoop: func(_ *Env, t *loop.Task) (any, error) { return tasksOf(t, jobs, job) },
-		onGo:   func(context.Context, *Env) (any, error) { return goroutinesOf(jobs, goJob), nil },
+		onLoop: func(_ *env, t *loop.Task) (any, error) { return tasksOf(t, jobs, job) },
+		onGo:   func(context.Context, *env) (any, error) { return goroutinesOf(jobs, goJob), nil },
 	}}
 	return &s
 }
@@ -176,8 +181,8 @@ func parallel() *Scenario {
 	return bluebird(Scenario{
 		Name:     "Parallel",
 		Question: "How fast are ten thousand jobs at once, each with 25 waits under All?",
-		Meaning:  "Here most waits are plain promises, with one task for every 25. Plain Go needs a goroutine for each wait.",
+		Meaning:  "Here most waits are plain promises, with one task for every 25. Plain Go has a goroutine for each job, and a timer's channel for each wait.",
 	}, waits, 5, ms,
 		func(t *loop.Task) (int, error) { return timersOf(t, waits, ms) },
-		func() int { return goroutinesOf(waits, sleeper(ms)) })
+		func() int { return channelsOf(waits, ms) })
 }

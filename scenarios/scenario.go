@@ -32,7 +32,7 @@ type Scenario struct {
 	Busy     bool // it uses the processor, so it must run alone
 	RealOnly bool // the virtual clock can say nothing about it
 	NoIdeal  bool // it is work, which has no ideal time
-	PerOp    bool // it repeats one operation Env.N times, and returns that count
+	PerOp    bool // it repeats one operation n times, and returns that count
 	Isolated bool // each sample needs a fresh process, to measure its memory
 
 	// Benchtime is what "report run" passes for -benchtime; 1x if empty.
@@ -40,7 +40,7 @@ type Scenario struct {
 
 	params  params // for the JavaScript twin
 	repeats int    // a sample is the mean of so many runs on one loop, after one to warm up
-	fixture func(*Env) (location string, release func(), err error)
+	fixture func(*env) (location string, release func(), err error)
 }
 
 // A Style is one way to do a scenario's work.
@@ -62,8 +62,8 @@ type Style struct {
 }
 
 type (
-	loopStyle func(*Env, *loop.Task) (any, error)
-	goStyle   func(context.Context, *Env) (any, error)
+	loopStyle func(*env, *loop.Task) (any, error)
+	goStyle   func(context.Context, *env) (any, error)
 )
 
 // A Claim relates a style's figure to that of another, or to a constant. Each

@@ -129,8 +129,8 @@ func TestJavaScript(t *testing.T) {
 
 func TestWrongRunsFail(t *testing.T) {
 	for name, wrong := range map[string]loopStyle{
-		"TwoWaits/engine=loop/style=all":      func(*Env, *loop.Task) (any, error) { return []int{92, 1500}, nil },
-		"OneFails/engine=loop/style=all":      func(*Env, *loop.Task) (any, error) { return nil, context.Canceled },
+		"TwoWaits/engine=loop/style=all":      func(*env, *loop.Task) (any, error) { return []int{92, 1500}, nil },
+		"OneFails/engine=loop/style=all":      func(*env, *loop.Task) (any, error) { return nil, context.Canceled },
 		"Interleave/engine=loop/style=all":    mustLookUp(t, Virtual, "Interleave/engine=loop/style=sequential").Style.onLoop,
 		"ManyItems/engine=loop/style=limited": mustLookUp(t, Virtual, "ManyItems/engine=loop/style=all").Style.onLoop,
 	} {
@@ -148,9 +148,9 @@ func TestBrokenEngine(t *testing.T) {
 		t.Skip("the fake engine is a shell script")
 	}
 	for script, want := range map[string]string{
-		"echo out of memory >&2; exit 3":   "ended with no result (exit status 3); its output:\nout of memory",
-		"read order; echo hello; read _":   "printed something that is not a result; its output:\nhello",
-		`read order; echo '{"Value":"0"}'`: "wrong value: got 0, want [1500,92]",
+		"echo out of memory >&2; exit 3":                                "ended with no result (exit status 3); its output:\nout of memory",
+		"read order; echo '{}'; echo hello":                             "ended with no result (exit status 0); its output:\n{}\nhello",
+		`read order; echo 2027-01-02 log; echo 'sample: {"Value":"0"}'`: "wrong value: got 0, want [1500,92]",
 	} {
 		dir := t.TempDir()
 		t.Setenv("PATH", dir)

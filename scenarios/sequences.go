@@ -48,7 +48,7 @@ func steps() *Scenario {
 		Claims:   []Claim{{Text: "await is no slower than callbacks", Style: "await", AtMost: 1, Of: "callbacks"}},
 		Styles: []Style{{
 			Name: "callbacks", Ideal: 90 * ms, want: want, Outcome: want,
-			onLoop: func(e *Env, t *loop.Task) (any, error) {
+			onLoop: func(e *env, t *loop.Task) (any, error) {
 				return loop.New(t.Loop, func(done loop.Resolver[string]) {
 					e.requestThen(address, func(a int, err error) {
 						if err != nil {
@@ -67,7 +67,7 @@ func steps() *Scenario {
 			},
 		}, {
 			Name: "then", Ideal: 90 * ms, want: want, Outcome: want,
-			onLoop: func(e *Env, t *loop.Task) (any, error) {
+			onLoop: func(e *env, t *loop.Task) (any, error) {
 				funds := loop.ThenPromise(e.request(address), func(a int) *loop.Promise[int] {
 					return e.request(balance.of(a))
 				})
@@ -77,10 +77,10 @@ func steps() *Scenario {
 			},
 		}, {
 			Name: "await", Ideal: 90 * ms, want: want, Outcome: want,
-			onLoop: func(e *Env, t *loop.Task) (any, error) {
+			onLoop: func(e *env, t *loop.Task) (any, error) {
 				return straight(func(c call) (int, error) { return e.request(c).Await(t) })
 			},
-			onGo: func(ctx context.Context, e *Env) (any, error) {
+			onGo: func(ctx context.Context, e *env) (any, error) {
 				return straight(func(c call) (int, error) { return e.fetch(ctx, c) })
 			},
 		}},
@@ -92,7 +92,7 @@ func interleave() *Scenario {
 	names := []string{"A", "B"}
 	inTurn := []string{"A0", "A1", "A2", "B0", "B1", "B2"}
 
-	worker := func(e *Env, name string, wait func(call) (int, error)) (int, error) {
+	worker := func(e *env, name string, wait func(call) (int, error)) (int, error) {
 		for i := range count {
 			step := fmt.Sprint(name, i)
 			e.log(step)
@@ -103,14 +103,14 @@ func interleave() *Scenario {
 		return count, nil
 	}
 	onLoop := func(atOnce int) loopStyle {
-		return func(e *Env, t *loop.Task) (any, error) {
+		return func(e *env, t *loop.Task) (any, error) {
 			return loop.Map(t.Loop, names, atOnce, func(t *loop.Task, name string) (int, error) {
 				return worker(e, name, func(c call) (int, error) { return e.request(c).Await(t) })
 			}).Await(t)
 		}
 	}
 	onGo := func(atOnce int) goStyle {
-		return func(ctx context.Context, e *Env) (any, error) {
+		return func(ctx context.Context, e *env) (any, error) {
 			return mapTogether(ctx, atOnce, names, func(ctx context.Context, name string) (int, error) {
 				return worker(e, name, func(c call) (int, error) { return e.fetch(ctx, c) })
 			})
@@ -143,8 +143,8 @@ func blocks() *Scenario {
 
 	// The generator takes each block from an iterator of promises, which may
 	// start a request when it is reached or have started them all.
-	onLoop := func(requests func(*Env) iter.Seq[*loop.Promise[int]]) loopStyle {
-		return func(e *Env, t *loop.Task) (any, error) {
+	onLoop := func(requests func(*env) iter.Seq[*loop.Promise[int]]) loopStyle {
+		return func(e *env, t *loop.Task) (any, error) {
 			generator := loop.Generator[int](func(t *loop.Task, yield func(int) bool) error {
 				for pending := range requests(e) {
 					if block, err := pending.Await(t); err != nil || !yield(block) {
@@ -164,7 +164,7 @@ func blocks() *Scenario {
 		Claims:   []Claim{{Text: "prefetch takes a quarter of the time", Style: "prefetch", AtMost: 0.25, Of: "sequential"}},
 		Styles: []Style{{
 			Name: "sequential", Ideal: 200 * ms, want: want, Outcome: "4 in order",
-			onLoop: onLoop(func(e *Env) iter.Seq[*loop.Promise[int]] {
+			onLoop: onLoop(func(e *env) iter.Seq[*loop.Promise[int]] {
 				return func(yield func(*loop.Promise[int]) bool) {
 					for _, block := range chain {
 						if !yield(e.request(block)) {
@@ -173,7 +173,7 @@ func blocks() *Scenario {
 					}
 				}
 			}),
-			onGo: func(ctx context.Context, e *Env) (any, error) {
+			onGo: func(ctx context.Context, e *env) (any, error) {
 				return readAll(func(yield func(int, error) bool) {
 					for _, block := range chain {
 						if !yield(e.fetch(ctx, block)) {
@@ -184,8 +184,8 @@ func blocks() *Scenario {
 			},
 		}, {
 			Name: "prefetch", Ideal: 50 * ms, want: want, Outcome: "4 in order",
-			onLoop: onLoop(func(e *Env) iter.Seq[*loop.Promise[int]] { return slices.Values(e.requestEach(chain)) }),
-			onGo: func(ctx context.Context, e *Env) (any, error) {
+			onLoop: onLoop(func(e *env) iter.Seq[*loop.Promise[int]] { return slices.Values(e.requestEach(chain)) }),
+			onGo: func(ctx context.Context, e *env) (any, error) {
 				var pending []<-chan reply
 				for _, block := range chain {
 					pending = append(pending, e.fetchAsync(ctx, block))
@@ -223,7 +223,7 @@ func interval() *Scenario {
 		params: params{"count": count, "period": period},
 		Styles: []Style{{
 			Name: "interval", Ideal: 100 * ms, want: count, Outcome: "5 ticks",
-			onLoop: func(e *Env, t *loop.Task) (any, error) {
+			onLoop: func(e *env, t *loop.Task) (any, error) {
 				ticks := 0
 				cleared := loop.New(t.Loop, func(r loop.Resolver[int]) {
 					var timer *loop.Timer
@@ -242,7 +242,7 @@ func interval() *Scenario {
 				_, err := cleared.Await(t)
 				return ticks, err
 			},
-			onGo: func(_ context.Context, e *Env) (any, error) {
+			onGo: func(_ context.Context, e *env) (any, error) {
 				ticker := time.NewTicker(period)
 				for range count {
 					end := e.begin("tick")

@@ -48,7 +48,7 @@ func dependent() *Scenario {
 	balance := call{label: "balance", takes: 200 * ms, answer: 1500}
 	rate := call{label: "rate", takes: 200 * ms, answer: 92}
 
-	requestBalance := func(e *Env) *loop.Promise[int] {
+	requestBalance := func(e *env) *loop.Promise[int] {
 		return loop.Async(e.loop, func(t *loop.Task) (int, error) {
 			a, err := e.request(address).Await(t)
 			if err != nil {
@@ -57,7 +57,7 @@ func dependent() *Scenario {
 			return e.request(balance.of(a)).Await(t)
 		})
 	}
-	fetchBalance := func(ctx context.Context, e *Env) (int, error) {
+	fetchBalance := func(ctx context.Context, e *env) (int, error) {
 		a, err := e.fetch(ctx, address)
 		if err != nil {
 			return 0, err
@@ -72,7 +72,7 @@ func dependent() *Scenario {
 		Claims:   []Claim{{Text: "graph saves one wait of three", Style: "graph", AtMost: 2.0 / 3, Of: "sequential"}},
 		Styles: []Style{{
 			Name: "sequential", Ideal: 600 * ms, want: 138000, Outcome: "138000",
-			onLoop: func(e *Env, t *loop.Task) (any, error) {
+			onLoop: func(e *env, t *loop.Task) (any, error) {
 				b, err := requestBalance(e).Await(t)
 				if err != nil {
 					return nil, err
@@ -80,7 +80,7 @@ func dependent() *Scenario {
 				r, err := e.request(rate).Await(t)
 				return b * r, err
 			},
-			onGo: func(ctx context.Context, e *Env) (any, error) {
+			onGo: func(ctx context.Context, e *env) (any, error) {
 				b, err := fetchBalance(ctx, e)
 				if err != nil {
 					return nil, err
@@ -90,11 +90,11 @@ func dependent() *Scenario {
 			},
 		}, {
 			Name: "graph", Ideal: 400 * ms, want: 138000, Outcome: "138000",
-			onLoop: func(e *Env, t *loop.Task) (any, error) {
+			onLoop: func(e *env, t *loop.Task) (any, error) {
 				both, err := loop.All2(requestBalance(e), e.request(rate)).Await(t)
 				return both.First * both.Second, err
 			},
-			onGo: func(ctx context.Context, e *Env) (any, error) {
+			onGo: func(ctx context.Context, e *env) (any, error) {
 				var b, r int
 				g, ctx := errgroup.WithContext(ctx)
 				g.Go(func() (err error) { b, err = fetchBalance(ctx, e); return err })
@@ -120,7 +120,7 @@ func manyItems() *Scenario {
 			onLoop: requestInTurn(items...), onGo: fetchInTurn(items...),
 		}, {
 			Name: "limited", Ideal: 100 * ms, want: want, Outcome: "100 answers", limit: limit,
-			onLoop: func(e *Env, t *loop.Task) (any, error) {
+			onLoop: func(e *env, t *loop.Task) (any, error) {
 				return loop.Map(t.Loop, items, limit, func(t *loop.Task, item call) (int, error) {
 					return e.request(item).Await(t)
 				}).Await(t)
@@ -143,7 +143,7 @@ func forEach() *Scenario {
 		params:   params{"calls": items, "later": later},
 		Styles: []Style{{
 			Name: "unawaited", Ideal: 0, want: []int{0, 4}, Outcome: "0 now, 4 later",
-			onLoop: func(e *Env, t *loop.Task) (any, error) {
+			onLoop: func(e *env, t *loop.Task) (any, error) {
 				var answers []int
 				for _, item := range items {
 					loop.Async(t.Loop, func(t *loop.Task) (int, error) {
@@ -157,7 +157,7 @@ func forEach() *Scenario {
 				_, err := t.Sleep(later).Await(t)
 				return []int{onReturn, len(answers)}, err
 			},
-			onGo: func(ctx context.Context, e *Env) (any, error) {
+			onGo: func(ctx context.Context, e *env) (any, error) {
 				answers := make(chan int, len(items))
 				for _, item := range items {
 					go func() {

@@ -29,7 +29,7 @@ func readFile() *Scenario {
 	const mebibytes = 256
 	const want = "0c5ebcf5cb0e4611da9ecf2adf97f248001e00ed6c0bd75a3a44a33ff26d3612"
 
-	write := func(*Env) (name string, remove func(), err error) {
+	write := func(*env) (name string, remove func(), err error) {
 		block := make([]byte, 1<<20)
 		for i := range block {
 			block[i] = byte(i % 251)
@@ -47,20 +47,20 @@ func readFile() *Scenario {
 		}
 		return file.Name(), remove, err
 	}
-	watched := func(e *Env, read func() ([]byte, error)) (any, error) {
+	watched := func(e *env, read func() ([]byte, error)) (any, error) {
 		e.probe()
 		data, err := read()
 		e.stopClock()
 		return checksum(data), err
 	}
-	readNow := func(e *Env) (any, error) {
+	readNow := func(e *env) (any, error) {
 		return watched(e, func() ([]byte, error) { return os.ReadFile(e.location) })
 	}
 	outcome := fmt.Sprint(mebibytes, " MiB")
 	return &Scenario{
 		Name:     "ReadFile",
 		Question: "How late is a timer while a large file is read?",
-		Meaning: "A synchronous read holds a loop until the last byte. The asynchronous one is no faster, but lets timers fire. " +
+		Meaning: "A synchronous read holds a loop until the last byte. An asynchronous one leaves it free to fire timers, which matters more the longer the read is. " +
 			"In Go a read blocks only its goroutine.",
 		About: Lag, Also: []*Metric{Time}, Busy: true, RealOnly: true, NoIdeal: true,
 		fixture: write,
@@ -68,11 +68,11 @@ func readFile() *Scenario {
 		Claims: []Claim{{Text: "on loop and node, async holds the timer up less than sync", Style: "async", AtMost: 0.75, Of: "sync", Engines: []Engine{Loop, Node}}},
 		Styles: []Style{{
 			Name: "sync", want: want, Outcome: outcome,
-			onLoop: func(e *Env, _ *loop.Task) (any, error) { return readNow(e) },
-			onGo:   func(_ context.Context, e *Env) (any, error) { return readNow(e) },
+			onLoop: func(e *env, _ *loop.Task) (any, error) { return readNow(e) },
+			onGo:   func(_ context.Context, e *env) (any, error) { return readNow(e) },
 		}, {
 			Name: "async", want: want, Outcome: outcome,
-			onLoop: func(e *Env, t *loop.Task) (any, error) {
+			onLoop: func(e *env, t *loop.Task) (any, error) {
 				return watched(e, func() ([]byte, error) {
 					return loop.Go(t.Loop, func(context.Context) ([]byte, error) { return os.ReadFile(e.location) }).Await(t)
 				})
@@ -115,23 +115,23 @@ func hashes() *Scenario {
 		},
 		Styles: []Style{{
 			Name: "sequential", want: want, Outcome: "100 digests",
-			onLoop: func(*Env, *loop.Task) (any, error) { return inTurn() },
-			onGo:   func(context.Context, *Env) (any, error) { return inTurn() },
+			onLoop: func(*env, *loop.Task) (any, error) { return inTurn() },
+			onGo:   func(context.Context, *env) (any, error) { return inTurn() },
 		}, {
 			Name: "all", want: want, Outcome: "100 digests",
-			onLoop: func(_ *Env, t *loop.Task) (any, error) {
+			onLoop: func(_ *env, t *loop.Task) (any, error) {
 				return sum(loop.Map(t.Loop, passwords, noLimit, func(_ *loop.Task, password string) ([]byte, error) {
 					return hash(password)
 				}).Await(t))
 			},
 		}, {
 			Name: "workers", want: want, Outcome: "100 digests",
-			onLoop: func(_ *Env, t *loop.Task) (any, error) {
+			onLoop: func(_ *env, t *loop.Task) (any, error) {
 				return sum(loop.Map(t.Loop, passwords, noLimit, func(t *loop.Task, password string) ([]byte, error) {
 					return loop.Go(t.Loop, func(context.Context) ([]byte, error) { return hash(password) }).Await(t)
 				}).Await(t))
 			},
-			onGo: func(ctx context.Context, _ *Env) (any, error) {
+			onGo: func(ctx context.Context, _ *env) (any, error) {
 				return sum(mapTogether(ctx, runtime.GOMAXPROCS(0), passwords, func(_ context.Context, password string) ([]byte, error) {
 					return hash(password)
 				}))

@@ -28,7 +28,7 @@ func afterDelay(d time.Duration) scheduler {
 
 // inSteps calls step n times with a timer due, and yields through later
 // between the calls.
-func inSteps(e *Env, t *loop.Task, n int, later scheduler, step func(i int)) error {
+func inSteps(e *env, t *loop.Task, n int, later scheduler, step func(i int)) error {
 	_, err := loop.New(t.Loop, func(r loop.Resolver[int]) {
 		i := 0
 		var next func()
@@ -56,14 +56,14 @@ func chunks() *Scenario {
 		clamp       = 4 * ms    // a browser's least delay for nested timers
 		throttle    = 1000 * ms // and for a tab in the background
 	)
-	process := func(e *Env, chunk int) (sum int) {
+	process := func(e *env, chunk int) (sum int) {
 		for item := chunk * size; item < (chunk+1)*size; item++ {
 			sum += item
 		}
 		e.work(perChunk)
 		return sum
 	}
-	blocking := func(e *Env) (sum int) {
+	blocking := func(e *env) (sum int) {
 		for chunk := range count {
 			e.probe()
 			sum += process(e, chunk)
@@ -73,7 +73,7 @@ func chunks() *Scenario {
 	style := func(name string, pause time.Duration, later scheduler) Style {
 		return Style{
 			Name: name, Ideal: total + (count-1)*pause, want: want, Outcome: "the sum",
-			onLoop: func(e *Env, t *loop.Task) (any, error) {
+			onLoop: func(e *env, t *loop.Task) (any, error) {
 				sum := 0
 				err := inSteps(e, t, count, later, func(chunk int) { sum += process(e, chunk) })
 				return sum, err
@@ -107,8 +107,8 @@ func chunks() *Scenario {
 		Styles: []Style{
 			{
 				Name: "blocking", Ideal: total, want: want, Outcome: "the sum",
-				onLoop: func(e *Env, _ *loop.Task) (any, error) { return blocking(e), nil },
-				onGo:   func(_ context.Context, e *Env) (any, error) { return blocking(e), nil },
+				onLoop: func(e *env, _ *loop.Task) (any, error) { return blocking(e), nil },
+				onGo:   func(_ context.Context, e *env) (any, error) { return blocking(e), nil },
 			},
 			style("microtask", 0, (*loop.Loop).QueueMicrotask),
 			style("immediate", 0, immediately),
@@ -124,7 +124,7 @@ func starvation() *Scenario {
 	style := func(name string, later scheduler) Style {
 		return Style{
 			Name: name, Ideal: links * perLink, want: links, Outcome: "200 links",
-			onLoop: func(e *Env, t *loop.Task) (any, error) {
+			onLoop: func(e *env, t *loop.Task) (any, error) {
 				ran := 0
 				err := inSteps(e, t, links, later, func(int) {
 					e.work(perLink)
@@ -159,7 +159,7 @@ func batch() *Scenario {
 	style := func(name string, later scheduler) Style {
 		return Style{
 			Name: name, want: changes, Outcome: "10 changes",
-			onLoop: func(e *Env, t *loop.Task) (any, error) {
+			onLoop: func(e *env, t *loop.Task) (any, error) {
 				var queued, flushed []int
 				flush := func() {
 					e.log("flush")

@@ -57,12 +57,18 @@ func runDocs(ctx context.Context, cmd *cli.Command) error {
 			stale = append(stale, name)
 		}
 	}
+	orphans := orphanedPictures(files)
 	if cmd.Bool("check") {
-		if len(stale) == 0 {
+		if stale = append(stale, orphans...); len(stale) == 0 {
 			return nil
 		}
 		printMessages(cmd, "stale: "+strings.Join(stale, ", ")+"; run report docs")
 		return exitFailed
+	}
+	for _, name := range orphans {
+		if err := os.Remove(name); err != nil {
+			return err
+		}
 	}
 	for _, name := range stale {
 		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
@@ -75,6 +81,15 @@ func runDocs(ctx context.Context, cmd *cli.Command) error {
 	return nil
 }
 
+// orphanedPictures returns the generated pictures that are not among files.
+func orphanedPictures(files map[string]string) []string {
+	pictures, _ := fs.Glob(os.DirFS("."), findings.PictureDir+"/*.svg")
+	return slices.DeleteFunc(pictures, func(name string) bool {
+		data, _ := os.ReadFile(name)
+		return files[name] != "" || !strings.HasPrefix(string(data), generatedMark)
+	})
+}
+
 // generateDocs returns the contents of each generated file, by path.
 func generateDocs(ctx context.Context, cmd *cli.Command) (map[string]string, error) {
 	run, err := readRun(ctx, cmd, publishedRun)
@@ -85,6 +100,10 @@ func generateDocs(ctx context.Context, cmd *cli.Command) (map[string]string, err
 	}
 	if len(run.Trouble) > 0 {
 		return nil, fmt.Errorf("the run is not whole: %s", run.Trouble[0])
+	}
+	_, failed := run.Claims()
+	for _, claim := range failed {
+		printMessages(cmd, "the page shows a failed claim: "+claim)
 	}
 	page, files, err := findings.Publish(run, publishedRun)
 	if err != nil {

@@ -6,6 +6,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,7 +40,10 @@ func report(args []string) exitStatus {
 	// A closed pipe must be an error, not death, so that children are stopped.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	err := rootCommand().Run(ctx, args)
+	root, out := rootCommand(), &output{File: os.Stdout}
+	root.Writer = out
+	err := root.Run(ctx, args)
+	err = cmp.Or(err, out.err)
 	status, explained := errors.AsType[exitStatus](err)
 	switch {
 	case err == nil || explained:
@@ -49,4 +53,16 @@ func report(args []string) exitStatus {
 	}
 	fmt.Fprintln(os.Stderr, "report:", err)
 	return exitTrouble
+}
+
+// An output remembers a failed write, since the library that prints help drops it.
+type output struct {
+	*os.File
+	err error
+}
+
+func (o *output) Write(p []byte) (int, error) {
+	n, err := o.File.Write(p)
+	o.err = cmp.Or(o.err, err)
+	return n, err
 }

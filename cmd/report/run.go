@@ -92,7 +92,15 @@ func runRun(ctx context.Context, cmd *cli.Command) error {
 // findEngines looks for the engines of -engine. One that is named must work.
 func findEngines(ctx context.Context, cmd *cli.Command, clock scenarios.Clock) (*bench.Setup, error) {
 	if !cmd.IsSet("engine") {
-		return bench.NewSetup(ctx, clock, []scenarios.Engine{scenarios.Loop, scenarios.Go, scenarios.Node})
+		engines := []scenarios.Engine{scenarios.Loop, scenarios.Go}
+		if !cmd.Bool("list") {
+			engines = append(engines, scenarios.Node)
+		}
+		setup, err := bench.NewSetup(ctx, clock, engines)
+		if err != nil && ctx.Err() == nil {
+			err = fmt.Errorf("%w\nMend node, or leave it out with -engine loop,go", err)
+		}
+		return setup, err
 	}
 	var engines []scenarios.Engine
 	for name := range strings.SplitSeq(cmd.String("engine"), ",") {

@@ -11,8 +11,8 @@ import (
 // checkWritable returns the error that replaceFile is likely to meet, and
 // leaves the file as it is.
 func checkWritable(file string) error {
-	if file == "" {
-		return errors.New("the file name is empty")
+	if file == "" || file == "-" {
+		return errors.New("it needs the name of a file; the tables go to standard output")
 	}
 	if info, err := os.Stat(file); err == nil {
 		if info.Mode()&(fs.ModeDevice|fs.ModeNamedPipe) != 0 {

@@ -12,13 +12,13 @@ import (
 	"github.com/waitbench/waitbench/scenarios"
 )
 
-// On the real clock a median may miss its bound by a share of that bound, and an
-// elapsed time by a few scheduling delays besides. The virtual clock allows
-// only for rounding.
+// On the real clock a median may miss its bound by a share of that bound. Noise
+// makes things slower, so there is more room above, and for an elapsed wait a few
+// scheduling delays besides. The virtual clock allows only for rounding.
 const (
-	realRoom    = 0.25
-	realDelay   = 0.025 // seconds
-	virtualRoom = 1e-9
+	roomBelow, roomAbove = 0.1, 0.25
+	realDelay            = 0.025 // seconds
+	virtualRoom          = 1e-9
 )
 
 // A verdict is a claim, judged on every engine that it covers.
@@ -92,9 +92,9 @@ func (f *Finding) judgeIdeals() verdict {
 
 // bound fails the verdict unless r's median is between low and high.
 func (v *verdict) bound(r *row, m *scenarios.Metric, low, high float64) {
-	room, delay := virtualRoom, 0.0
+	below, above, delay := virtualRoom, virtualRoom, 0.0
 	if r.clock == scenarios.Real {
-		room = realRoom
+		below, above = roomBelow, roomAbove
 		if m == scenarios.Time && !r.Scenario.NoIdeal {
 			delay = realDelay
 		}
@@ -103,9 +103,9 @@ func (v *verdict) bound(r *row, m *scenarios.Metric, low, high float64) {
 	switch got := r.median(m); {
 	case math.IsNaN(got) || math.IsNaN(low) || math.IsNaN(high):
 		v.failures = append(v.failures, fmt.Sprintf("%s lacks %s", where, m.Unit(r.clock)))
-	case got < low*(1-room):
+	case got < low*(1-below):
 		v.failures = append(v.failures, fmt.Sprintf("%s has %s, under %s", where, format(m, got), format(m, low)))
-	case got > high*(1+room)+delay:
+	case got > high*(1+above)+delay:
 		v.failures = append(v.failures, fmt.Sprintf("%s has %s, over %s", where, format(m, got), format(m, high)))
 	}
 }

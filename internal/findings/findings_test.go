@@ -61,7 +61,7 @@ func TestClaims(t *testing.T) {
 		"a microsecond off, virtually": {sequential + "800e6 wait-ns/op" + all + "200.001e6 wait-ns/op", 0, 2},
 		"noise":                        {sequential + "810e6 ns/op" + all + "230e6 ns/op", 2, 0},
 		"made sequential":              {sequential + "800e6 ns/op" + all + "800e6 ns/op", 0, 2},
-		"too fast to have waited":      {sequential + "800e6 ns/op" + all + "1e6 ns/op", 1, 1},
+		"too fast to have waited":      {sequential + "800e6 ns/op" + all + "170e6 ns/op", 1, 1},
 		"no usable time":               {sequential + "800e6 ns/op" + all + "NaN ns/op", 0, 2},
 		"one side of a relation":       {all + "200e6 ns/op", 1, 0},
 		"no gain from four cores":      {hashes, 1, 1},

@@ -11,11 +11,11 @@ import (
 	"github.com/waitbench/waitbench/scenarios"
 )
 
-// pictureDir is where Markdown looks for the pictures, from the repository's root.
-const pictureDir = "results/img"
+// PictureDir is where Markdown looks for the pictures, from the repository's root.
+const PictureDir = "results/img"
 
 func (f *Finding) picturePath(suffix string) string {
-	return path.Join(pictureDir, strings.ToLower(f.Scenario.Name)+suffix+".svg")
+	return path.Join(PictureDir, strings.ToLower(f.Scenario.Name)+suffix+".svg")
 }
 
 func (f *Finding) figures() []render.Figure {
@@ -37,9 +37,9 @@ func (f *Finding) figures() []render.Figure {
 // timeline has a lane for each style of the first engine that recorded waits.
 func (f *Finding) timeline() render.Timeline {
 	var t render.Timeline
-	first := f.find(func(r *row) bool { return f.run.waits[r.Name()] != nil })
+	first := f.find(func(r *row) bool { return f.run.waits[recording{f.clock, r.Name()}] != nil })
 	for _, r := range f.rows {
-		if waits := f.run.waits[r.Name()]; waits != nil && r.Engine == first.Engine {
+		if waits := f.run.waits[recording{f.clock, r.Name()}]; waits != nil && r.Engine == first.Engine {
 			t.Title = fmt.Sprintf("%s: the waits of one run on %s", f.Scenario.Name, r.Engine)
 			t.Lanes = append(t.Lanes, render.Lane{Name: r.label(), Waits: waits})
 		}
@@ -62,7 +62,7 @@ func (f *Finding) chart(m *scenarios.Metric) render.Chart {
 		if sized {
 			// Every style on every engine would be a tangle; the table has them all.
 			first := r.Style.Name == f.Scenario.Styles[0].Name
-			if r.Engine.JavaScript() && !first || r.Engine == scenarios.Go && r.Style.Name != "errgroup" {
+			if r.Engine.JavaScript() && !first || r.Engine == scenarios.Go && !first && r.Style.Name != "errgroup" {
 				continue
 			}
 			series, category = series+" "+r.Style.Name, fmt.Sprint("n=", r.Style.N)

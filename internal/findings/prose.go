@@ -32,7 +32,7 @@ func (f *Finding) blocks(level int) []render.Block {
 			claims = append(claims, "FAILED: "+v.String())
 		}
 	}
-	return append(blocks, render.Paragraph(f.measured()+f.Scenario.Meaning), claims)
+	return append(blocks, render.Paragraph(f.Scenario.Meaning+" "+f.measured()), claims)
 }
 
 // measured puts the finding's main figure in words.
@@ -51,8 +51,8 @@ func (f *Finding) measured() string {
 		return ""
 	}
 	base := f.baseline(best)
-	return fmt.Sprintf("On loop, %s comes to %s and %s to %s. ",
-		base.label(), format(m, base.median(m)), best.label(), format(m, best.median(m)))
+	return fmt.Sprintf("Measured on loop (%s): %s with %s, and %s with %s.",
+		m.Label, format(m, base.median(m)), base.label(), format(m, best.median(m)), best.label())
 }
 
 // againstPeers compares loop with each JavaScript engine: over all operations,

@@ -29,7 +29,15 @@ type Run struct {
 	Foreign  int        // results that are not the suite's
 
 	facts map[string]string // notes and configuration, by key
-	waits map[string][]timeline.Wait
+	waits map[recording][]timeline.Wait
+
+	lastClock scenarios.Clock // of the result that a note follows
+}
+
+// A recording names the waits of one case.
+type recording struct {
+	clock scenarios.Clock
+	name  string
 }
 
 // A Finding is the results of one scenario, on one clock and one GOMAXPROCS.
@@ -61,7 +69,7 @@ func Read(in io.Reader, name string) (*Run, error) {
 
 // NewRun returns an empty run, and the reader that fills it.
 func NewRun() (*Run, benchfile.Reader) {
-	run := &Run{facts: map[string]string{}, waits: map[string][]timeline.Wait{}}
+	run := &Run{facts: map[string]string{}, waits: map[recording][]timeline.Wait{}}
 	return run, benchfile.Reader{Result: run.add, Comment: run.note}
 }
 
@@ -76,7 +84,7 @@ func (run *Run) Finish(file *benchfile.Run) {
 			run.Trouble = append(run.Trouble, fmt.Sprintf("%s:%d: %s failed", file.File, failed.Line, failed.Name))
 		}
 	}
-	if file.Ending >= benchfile.CutOff && len(run.Trouble)+len(run.Wrong) == 0 {
+	if file.Ending >= benchfile.Stopped && len(run.Trouble)+len(run.Wrong) == 0 {
 		run.Trouble = append(run.Trouble, fmt.Sprintf("%s:%d: the run failed or was cut off; measure again", file.File, file.EndLine))
 	}
 
@@ -114,8 +122,9 @@ func (run *Run) add(result *benchfmt.Result) {
 		return
 	}
 	for _, config := range result.Config {
-		run.facts[config.Key] = string(config.Value)
+		run.setFact(config.Key, string(config.Value))
 	}
+	run.lastClock = clock
 	f := findOrAdd(&run.Findings, &Finding{Scenario: c.Scenario, clock: clock, procs: procs, run: run}, func(f *Finding) bool {
 		return f.Scenario == c.Scenario && f.clock == clock && f.procs == procs
 	})
@@ -125,6 +134,16 @@ func (run *Run) add(result *benchfmt.Result) {
 			r.samples[v.Unit] = append(r.samples[v.Unit], v.Value)
 		}
 	}
+}
+
+// setFact records configuration. Samples from two machines have no common median.
+func (run *Run) setFact(key, value string) {
+	old, seen := run.facts[key]
+	if seen && old != value && slices.Contains([]string{"goos", "goarch", "cpu", "node", "bun"}, key) {
+		run.Trouble = append(run.Trouble, fmt.Sprintf(
+			"the file has runs with %s %q and %q; show each from a file of its own, or use report compare", key, old, value))
+	}
+	run.facts[key] = value
 }
 
 func findOrAdd[T any](list *[]T, fresh T, match func(T) bool) T {
@@ -147,7 +166,7 @@ func (run *Run) note(line string) {
 			run.Trouble = append(run.Trouble, fmt.Sprintf("the recorded waits of %s cannot be read: %v", name, err))
 			return
 		}
-		run.waits[name] = waits
+		run.waits[recording{run.lastClock, name}] = waits
 	case bench.NoteGo, bench.NoteCores, bench.NoteDate, bench.NoteCommand:
 		run.facts[kind] = text
 	}

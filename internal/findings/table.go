@@ -69,7 +69,11 @@ func (f *Finding) columns() []column {
 	for _, m := range also {
 		title := m.Label
 		if m == scenarios.Late {
-			columns = append(columns, textColumn("ideal time", true, func(r *row) string { return round(seconds(r.Style.Ideal.Seconds())) }))
+			ideal := "ideal time"
+			if s.About != scenarios.Time {
+				ideal = "ideal run" // not of the figure beside it
+			}
+			columns = append(columns, textColumn(ideal, true, func(r *row) string { return round(seconds(r.Style.Ideal.Seconds())) }))
 			title = "over ideal"
 		}
 		columns = append(columns, textColumn(title, true, func(r *row) string {

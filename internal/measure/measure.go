@@ -6,6 +6,7 @@ package measure
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"sync"
@@ -54,10 +55,10 @@ func (p Plan) Run(ctx context.Context) (output string, failures []error, err err
 	// A child that is killed cannot remove its own files.
 	tmp, err := os.MkdirTemp("", "waitbench-")
 	if err != nil {
-		return "", nil, err
+		return "", nil, fmt.Errorf("%w; set TMPDIR to a directory that can be written", err)
 	}
 	defer os.RemoveAll(tmp)
-	binary := sampler.Binary{Path: self, Env: []string{bench.ChildEnv(p.Clock), "TMPDIR=" + tmp, "TMP=" + tmp}}
+	binary := sampler.Binary{Path: self, Args: []string{bench.ChildArg(p.Clock)}, Env: []string{"TMPDIR=" + tmp, "TMP=" + tmp}}
 
 	results := make([]chan result, len(p.Cases))
 	for i := range results {
@@ -84,7 +85,11 @@ func (p Plan) Run(ctx context.Context) (output string, failures []error, err err
 		}
 		if r.err != nil {
 			run.failed = true
-			if !wrongValue(r.err) {
+			switch {
+			case wrongValue(r.err):
+			case c.Engine.JavaScript():
+				failures = append(failures, fmt.Errorf("%w\nLater benchmarks on %s were skipped; -engine loop,go leaves it out", r.err, c.Engine))
+			default:
 				failures = append(failures, r.err)
 			}
 		}
@@ -118,7 +123,8 @@ func (p Plan) start(ctx context.Context, binary sampler.Binary, children *sync.W
 			defer room.Release(weight)
 			defer done.Add(1)
 			if _, ok := broken.Load(c.Engine); ok {
-				results[i] <- result{} // it would only fail again, slowly
+				// It would only fail again, and perhaps slowly.
+				results[i] <- result{output: []byte(bench.Note(bench.NoteSkipped, c.Name()+", because its engine had failed"))}
 				return
 			}
 			output, err := binary.Run(ctx, sampler.Request{

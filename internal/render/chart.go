@@ -22,13 +22,14 @@ type Series struct {
 }
 
 // markers tell the series apart without colour: a circle, a square, a triangle,
-// a diamond and a cross, as paths from a point.
+// a diamond, a cross and an inverted triangle, as paths from a point.
 var markers = []string{
 	"m-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0",
 	"m-4.5-4.5h9v9h-9z",
 	"m0-6l6 10.5h-12z",
 	"m0-6.5l6 6.5-6 6.5-6-6.5z",
 	"m-2-6h4v4h4v4h-4v4h-4v-4h-4v-4h4z",
+	"m0 6l6-10.5h-12z",
 }
 
 // Figure draws the chart; image is the path that Markdown gives for its SVG.
@@ -61,9 +62,9 @@ func (ch Chart) Figure(image string) Figure {
 		mark := func(x, y float64) {
 			fmt.Fprintf(&c, `<path d="M%.1f %.1f%s" fill="var(--c%d)"/>`+"\n", x, y, markers[style], style)
 		}
-		legend := 22 + 138*float64(n)
+		legend := 22 + 116*float64(n)
 		mark(legend, 48)
-		c.text(legend+12, 52, "start", "", s.Name)
+		c.text(legend+10, 52, "start", "small", s.Name)
 
 		var points []string
 		for i, category := range ch.Categories {

@@ -28,6 +28,7 @@ type Printer struct {
 	w       io.Writer
 	format  Format
 	colour  bool
+	width   int // at which prose is wrapped
 	started bool
 	grids   grids
 }
@@ -35,7 +36,7 @@ type Printer struct {
 // NewPrinter returns a Printer that writes to w. Text is coloured only if w is
 // a terminal and NO_COLOR is not set.
 func NewPrinter(w io.Writer, format Format) *Printer {
-	return &Printer{w: w, format: format, colour: showsColour(w), grids: grids{heads: map[string]string{}}}
+	return &Printer{w: w, format: format, colour: showsColour(w), width: proseWidth(w), grids: grids{heads: map[string]string{}}}
 }
 
 // Write writes a whole document.
@@ -66,7 +67,7 @@ func (p *Printer) Print(blocks ...Block) error {
 		case HTML:
 			b.html(&htmlWriter{&buf})
 		default:
-			b.text(&textWriter{&buf, &p.grids, p.colour})
+			b.text(&textWriter{&buf, &p.grids, p.colour, p.width})
 		}
 		if _, err := p.w.Write(buf.Bytes()); err != nil {
 			return err
@@ -82,6 +83,16 @@ func (p *Printer) Close() error {
 	}
 	_, err := io.WriteString(p.w, pageEnd)
 	return err
+}
+
+// proseWidth returns textWidth, or the width of a terminal that is narrower.
+func proseWidth(w io.Writer) int {
+	if f, ok := w.(interface{ Fd() uintptr }); ok {
+		if columns, _, err := term.GetSize(int(f.Fd())); err == nil && columns > 0 {
+			return min(columns, textWidth)
+		}
+	}
+	return textWidth
 }
 
 func showsColour(w io.Writer) bool {

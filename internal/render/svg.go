@@ -11,7 +11,7 @@ const svgWidth = 720
 // where the page's theme is not the system's. The colours are Okabe and Ito's,
 // which colour-blind readers can tell apart.
 const svgStyle = `.wb{font:13px system-ui,sans-serif;--bg:#fff;--fg:#1f2328;--grid:#d1d9e0;` +
-	`--c0:#0072b2;--c1:#56b4e9;--c2:#d55e00;--c3:#009e73;--c4:#cc79a7}` +
+	`--c0:#0072b2;--c1:#56b4e9;--c2:#d55e00;--c3:#009e73;--c4:#cc79a7;--c5:var(--fg)}` +
 	`@media(prefers-color-scheme:dark){.wb{--bg:#0d1117;--fg:#e6edf3;--grid:#3d444d;--c0:#56b4e9;--c1:#f0e442;--c2:#e69f00}}` +
 	`.wb text{fill:var(--fg)}.wb .bg{fill:var(--bg)}.wb .grid{stroke:var(--grid)}.wb .b{font-weight:600}.wb .small{font-size:11.5px}`
 

@@ -16,6 +16,7 @@ type textWriter struct {
 	*bytes.Buffer
 	*grids
 	colour bool
+	width  int
 }
 
 var textFrame = frame{ruledOnce, tw.PaddingNone, "", "  ", "\n"}
@@ -46,7 +47,7 @@ func (w *textWriter) line(s string) {
 	w.WriteByte('\n')
 }
 
-// wrap writes s in lines of at most textWidth, the first of them after lead
+// wrap writes s in lines of at most w.width, the first of them after lead
 // and the others indented as far. A word is never broken.
 func (w *textWriter) wrap(lead, s string) {
 	w.WriteString(lead)
@@ -56,7 +57,7 @@ func (w *textWriter) wrap(lead, s string) {
 		width := utf8.RuneCountInString(word)
 		switch {
 		case column == len(lead):
-		case column+1+width > textWidth:
+		case column+1+width > w.width:
 			w.WriteString("\n" + strings.Repeat(" ", len(lead)))
 			column = len(lead)
 		default:

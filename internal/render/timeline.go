@@ -25,7 +25,7 @@ func (t Timeline) Figure(image string) Figure {
 	const (
 		left, right = 230.0, svgWidth - 90.0
 		rowHeight   = 22.0
-		columns     = 50 // of a bar in text
+		columns     = 32 // of a bar in text
 	)
 	total, nameWidth, labelWidth := time.Nanosecond, 0, 0
 	for _, lane := range t.Lanes {

@@ -7,6 +7,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"errors"
@@ -26,19 +27,17 @@ const oldestNode = 20
 // Version returns the version of the engine on PATH, "node" or "bun", or says
 // why it cannot be used. The error is exec.ErrNotFound if it is absent.
 func Version(ctx context.Context, engine string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	ctx, cancel := context.WithTimeoutCause(ctx, 10*time.Second, errors.New("no answer in 10s"))
 	defer cancel()
+	var stderr strings.Builder
 	cmd := exec.CommandContext(ctx, engine, "--version")
-	cmd.WaitDelay = time.Second
-	out, err := cmd.CombinedOutput()
-	version := strings.TrimSpace(string(out))
-	if ctx.Err() != nil {
-		err = fmt.Errorf("no answer: %w", ctx.Err())
-	}
+	cmd.Stderr, cmd.WaitDelay = &stderr, time.Second
+	out, err := cmd.Output()
 	if err != nil {
-		return "", fmt.Errorf("%s --version: %w\n%s", engine, err, version)
+		return "", fmt.Errorf("%s --version: %w\n%s%s", engine, cmp.Or(context.Cause(ctx), err), out, &stderr)
 	}
-	// Warnings may come before the version.
+	// A wrapper may print lines of its own first.
+	version := strings.TrimSpace(string(out))
 	version = version[strings.LastIndexByte(version, '\n')+1:]
 	var major int
 	if _, err := fmt.Sscanf(strings.TrimPrefix(version, "v"), "%d.", &major); err != nil {
@@ -56,5 +55,7 @@ var ErrTooOld = errors.New("node is too old")
 // Command writes the JavaScript into dir, and returns the command that serves
 // it on the engine.
 func Command(engine, dir string) (*exec.Cmd, error) {
-	return exec.Command(engine, filepath.Join(dir, "serve.mjs")), os.CopyFS(dir, files)
+	cmd := exec.Command(engine, filepath.Join(dir, "serve.mjs"))
+	cmd.Env = append(os.Environ(), "NO_PROXY=*", "no_proxy=*") // the only server is on loopback
+	return cmd, os.CopyFS(dir, files)
 }

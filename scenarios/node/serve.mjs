@@ -30,6 +30,6 @@ for await (const line of createInterface({ input: process.stdin })) {
     total += sample.Elapsed;
     sample.Elapsed = Math.round(total / i);
   }
-  process.stdout.write(`${JSON.stringify(sample)}\n`);
+  process.stdout.write(`sample: ${JSON.stringify(sample)}\n`);
 }
 process.exit(0);
