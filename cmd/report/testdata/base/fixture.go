@@ -20,6 +20,10 @@ func BenchmarkX(b *testing.B) {
 	for line := range strings.SplitSeq(plan, ";") {
 		name, action, _ := strings.Cut(line, " ")
 		b.Run(name, func(b *testing.B) {
+			if action != "alloc" {
+				b.StopTimer() // or a stray allocation would look like a change
+				b.ResetTimer()
+			}
 			ns := 100.0
 			switch action {
 			case "fail":
