@@ -27,7 +27,7 @@ func cost() *Scenario {
 		Question: "What does one operation of an event loop cost?",
 		Meaning: "A task on loop has a real stack, so suspending it costs a switch that a JavaScript compiler avoids: that is the price of call. " +
 			"Where the task would run next anyway (await, generator) there is no switch.",
-		Busy: true, RealOnly: true, NoIdeal: true, PerOp: true, Benchtime: "200ms",
+		Busy: true, RealOnly: true, NoIdeal: true, InTurns: true, PerOp: true, Benchtime: "200ms",
 		params: params{"group": group},
 		Styles: []Style{
 			{Name: "await", onLoop: awaitSettled},

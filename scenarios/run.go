@@ -82,13 +82,15 @@ var errStyleReturned = errors.New("the style returned")
 // such as the loser of a race, ends with it.
 func (c Case) run(ctx context.Context, e *env) (s Sample, _ error) {
 	sample := func(style func(*env) (any, error)) {
-		s = e.time(style)
-		var total time.Duration
-		for i := range c.Scenario.repeats {
+		for range c.Scenario.repeats {
+			e.time(style)
+		}
+		runs, total := max(c.Scenario.repeats, 1), time.Duration(0)
+		for range runs {
 			s = e.time(style)
 			total += s.Elapsed
-			s.Elapsed = total / time.Duration(i+1)
 		}
+		s.Elapsed = total / time.Duration(runs)
 	}
 	if c.Engine == Go {
 		ctx, cancel := context.WithCancel(ctx)

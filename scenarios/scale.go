@@ -129,7 +129,7 @@ func fanOut() *Scenario {
 		Question: "What do ten thousand to a million waits at once cost?",
 		Meaning: "The lateness is mostly the time to start the waits. A task on loop needs a stack, as a goroutine does, " +
 			"and all of them exist at once, because no timer fires until the last has started.",
-		About: Late, Also: []*Metric{RSS}, Busy: true, RealOnly: true, Isolated: true,
+		About: Late, Also: []*Metric{RSS}, Busy: true, RealOnly: true, InTurns: true, Isolated: true,
 		params: params{"wait": wait},
 		Claims: []Claim{{Text: "on loop, promises take less memory than tasks", Metric: RSS, Style: "promises", AtMost: 0.75, Of: "tasks", Engines: []Engine{Loop}}},
 	}
@@ -146,7 +146,7 @@ func fanOut() *Scenario {
 // ten thousand jobs at once, each with some waits of a millisecond.
 func bluebird(s Scenario, waits, repeats int, ideal time.Duration, job func(*loop.Task) (int, error), goJob func() int) *Scenario {
 	const jobs = 10_000
-	s.Busy, s.RealOnly, s.repeats = true, true, repeats
+	s.Busy, s.RealOnly, s.InTurns, s.repeats = true, true, true, repeats
 	s.params = params{"jobs": jobs, "waits": waits, "wait": ms}
 	s.Styles = []Style{{
 		Name: "await", Ideal: ideal, want: jobs * waits, Outcome: fmt.Sprint(jobs*waits, " waits"),
@@ -162,7 +162,7 @@ func doxbee() *Scenario {
 		Name:     "Doxbee",
 		Question: "How fast are ten thousand uploads at once, each of six dependent waits?",
 		Meaning:  "The waits are so short that the time is the engine's own: timers, promises and switches between tasks.",
-	}, waits, 20, waits*ms, func(t *loop.Task) (done int, err error) {
+	}, waits, 15, waits*ms, func(t *loop.Task) (done int, err error) {
 		for i := 0; i < waits && err == nil; i++ {
 			done, err = loop.Delay(t.Loop, ms, done+1).Await(t)
 		}
@@ -182,7 +182,7 @@ func parallel() *Scenario {
 		Name:     "Parallel",
 		Question: "How fast are ten thousand jobs at once, each with 25 waits under All?",
 		Meaning:  "Here most waits are plain promises, with one task for every 25. Plain Go has a goroutine for each job, and a timer's channel for each wait.",
-	}, waits, 5, ms,
+	}, waits, 3, ms,
 		func(t *loop.Task) (int, error) { return timersOf(t, waits, ms) },
 		func() int { return channelsOf(waits, ms) })
 }

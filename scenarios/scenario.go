@@ -32,6 +32,7 @@ type Scenario struct {
 	Busy     bool // it uses the processor, so it must run alone
 	RealOnly bool // the virtual clock can say nothing about it
 	NoIdeal  bool // it is work, which has no ideal time
+	InTurns  bool // its times follow the machine's speed, so its cases are sampled in turns
 	PerOp    bool // it repeats one operation n times, and returns that count
 	Isolated bool // each sample needs a fresh process, to measure its memory
 
@@ -39,7 +40,7 @@ type Scenario struct {
 	Benchtime string
 
 	params  params // for the JavaScript twin
-	repeats int    // a sample is the mean of so many runs on one loop, after one to warm up
+	repeats int    // a sample is the mean of so many runs on one loop, after as many to warm up
 	fixture func(*env) (location string, release func(), err error)
 }
 

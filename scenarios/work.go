@@ -107,7 +107,7 @@ func hashes() *Scenario {
 		Name:     "Hashes",
 		Question: "Does All speed up a hundred password hashes?",
 		Meaning:  "No: the async functions still run one at a time on the loop's thread. Workers gain about as much as there are cores.",
-		Busy:     true, RealOnly: true, NoIdeal: true,
+		Busy:     true, RealOnly: true, NoIdeal: true, InTurns: true,
 		params: params{"passwords": passwords, "salt": salt, "iterations": iterations, "size": size},
 		Claims: []Claim{
 			{Text: "all is no faster than sequential", Style: "all", AtLeast: 0.9, Of: "sequential"},

@@ -134,7 +134,7 @@ func measureAndPrint(ctx context.Context, cmd *cli.Command, setup *bench.Setup, 
 	}
 	plan := measure.Plan{
 		Clock: setup.Clock, Cases: cases, Count: cmd.Int("count"),
-		Progress: func(done int, c scenarios.Case) { progress.update(done, len(cases), c.Name()) },
+		Progress: func(done, total int, c scenarios.Case) { progress.update(done, total, c.Name()) },
 		Scenario: func(output string) error {
 			part, err := findings.Read(strings.NewReader(header+output), "the run")
 			if err != nil {

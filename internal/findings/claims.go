@@ -48,7 +48,7 @@ func (f *Finding) judge() []verdict {
 				if base == nil {
 					continue
 				}
-				unit = base.median(m)
+				unit = base.judged(m)
 			}
 			if m == scenarios.RSS && len(r.values(m)) == 0 {
 				continue // not every system measures it
@@ -90,7 +90,16 @@ func (f *Finding) judgeIdeals() verdict {
 	return v
 }
 
-// bound fails the verdict unless r's median is between low and high.
+// judged returns the figure that claims are held against: the median, but for
+// the time of work the fastest sample, since a disturbance only ever slows that.
+func (r *row) judged(m *scenarios.Metric) float64 {
+	if values := r.values(m); r.Scenario.NoIdeal && m == scenarios.Time && len(values) > 0 {
+		return slices.Min(values)
+	}
+	return r.median(m)
+}
+
+// bound fails the verdict unless r's figure is between low and high.
 func (v *verdict) bound(r *row, m *scenarios.Metric, low, high float64) {
 	below, above, delay := virtualRoom, virtualRoom, 0.0
 	if r.clock == scenarios.Real {
@@ -100,7 +109,7 @@ func (v *verdict) bound(r *row, m *scenarios.Metric, low, high float64) {
 		}
 	}
 	where := fmt.Sprintf("%s on %s", r.label(), r.Engine)
-	switch got := r.median(m); {
+	switch got := r.judged(m); {
 	case math.IsNaN(got) || math.IsNaN(low) || math.IsNaN(high):
 		v.failures = append(v.failures, fmt.Sprintf("%s lacks %s", where, m.Unit(r.clock)))
 	case got < low*(1-below):

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"golang.org/x/perf/benchmath"
+
 	"github.com/waitbench/waitbench/internal/render"
 	"github.com/waitbench/waitbench/scenarios"
 )
@@ -109,12 +111,21 @@ func (f *Finding) mainFigure(r *row) (cell render.Cell) {
 	}
 	cell.Text = format(f.Scenario.About, summary.Center)
 	if f.clock == scenarios.Real {
-		cell.Text += " ±" + summary.PctRangeString()
+		cell.Text += " ±" + spread(summary)
 	}
 	for _, warning := range summary.Warnings {
 		cell.Notes = append(cell.Notes, warning.Error())
 	}
 	return cell
+}
+
+// spread returns the interval as benchstat does or, if that would be thousands
+// of percent, as a factor.
+func spread(s benchmath.Summary) string {
+	if factor := s.Hi / s.Center; s.Lo > 0 && factor >= 10 && !math.IsInf(factor, 0) {
+		return fmt.Sprintf("%.0f×", factor)
+	}
+	return s.PctRangeString()
 }
 
 // reference returns the published figure, which was measured on an event loop.

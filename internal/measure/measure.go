@@ -34,9 +34,38 @@ type Plan struct {
 	Count int              // samples of each
 
 	// Progress is told of each case that starts. It may be called concurrently.
-	Progress func(done int, starting scenarios.Case)
+	Progress func(done, total int, starting scenarios.Case)
 	// Scenario is given the output of each scenario, in order, as it finishes.
 	Scenario func(output string) error
+}
+
+// A job is one process: some samples of one case.
+type job struct {
+	scenarios.Case
+	count  int
+	result chan result
+}
+
+// jobs lists the processes to run. A machine's speed drifts from second to
+// second, so cases whose time depends on it take their samples in turns.
+func (p Plan) jobs() (jobs []job) {
+	for cases := p.Cases; len(cases) > 0; {
+		s, n := cases[0].Scenario, 1
+		for n < len(cases) && cases[n].Scenario == s {
+			n++
+		}
+		rounds, count := 1, p.Count
+		if s.InTurns {
+			rounds, count = max(p.Count, 1), 1
+		}
+		for range rounds {
+			for _, c := range cases[:n] {
+				jobs = append(jobs, job{c, count, make(chan result, 1)})
+			}
+		}
+		cases = cases[n:]
+	}
+	return jobs
 }
 
 type result struct {
@@ -60,21 +89,18 @@ func (p Plan) Run(ctx context.Context) (output string, failures []error, err err
 	defer os.RemoveAll(tmp)
 	binary := sampler.Binary{Path: self, Args: []string{bench.ChildArg(p.Clock)}, Env: []string{"TMPDIR=" + tmp, "TMP=" + tmp}}
 
-	results := make([]chan result, len(p.Cases))
-	for i := range results {
-		results[i] = make(chan result, 1)
-	}
+	jobs := p.jobs()
 	var children sync.WaitGroup
 	defer children.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	children.Go(func() { p.start(ctx, binary, &children, results) })
+	children.Go(func() { p.start(ctx, binary, &children, jobs) })
 
 	var run merger
-	for i, c := range p.Cases {
+	for i, c := range jobs {
 		var r result
 		select {
-		case r = <-results[i]:
+		case r = <-c.result:
 		case <-ctx.Done():
 		}
 		if ctx.Err() != nil {
@@ -94,7 +120,7 @@ func (p Plan) Run(ctx context.Context) (output string, failures []error, err err
 			}
 		}
 		run.add(string(r.output))
-		if i+1 == len(p.Cases) || p.Cases[i+1].Scenario != c.Scenario {
+		if i+1 == len(jobs) || jobs[i+1].Scenario != c.Scenario {
 			if err := p.Scenario(run.flush()); err != nil {
 				return "", nil, err
 			}
@@ -104,13 +130,13 @@ func (p Plan) Run(ctx context.Context) (output string, failures []error, err err
 }
 
 // start starts the cases in order, each when there is room for it.
-func (p Plan) start(ctx context.Context, binary sampler.Binary, children *sync.WaitGroup, results []chan result) {
+func (p Plan) start(ctx context.Context, binary sampler.Binary, children *sync.WaitGroup, jobs []job) {
 	var (
 		room   = semaphore.NewWeighted(sideBySide)
 		done   atomic.Int64
 		broken sync.Map // the JavaScript engines that crashed or hung
 	)
-	for i, c := range p.Cases {
+	for _, c := range jobs {
 		weight := int64(1)
 		if c.Scenario.Busy && p.Clock == scenarios.Real {
 			weight = sideBySide
@@ -118,25 +144,25 @@ func (p Plan) start(ctx context.Context, binary sampler.Binary, children *sync.W
 		if room.Acquire(ctx, weight) != nil {
 			return
 		}
-		p.Progress(int(done.Load()), c)
+		p.Progress(int(done.Load()), len(jobs), c.Case)
 		children.Go(func() {
 			defer room.Release(weight)
 			defer done.Add(1)
 			if _, ok := broken.Load(c.Engine); ok {
 				// It would only fail again, and perhaps slowly.
-				results[i] <- result{output: []byte(bench.Note(bench.NoteSkipped, c.Name()+", because its engine had failed"))}
+				c.result <- result{output: []byte(bench.Note(bench.NoteSkipped, c.Name()+", because its engine had failed"))}
 				return
 			}
 			output, err := binary.Run(ctx, sampler.Request{
 				Name:      "Benchmark" + c.Name(),
 				Benchtime: c.Scenario.Benchtime,
-				Count:     p.Count,
-				Timeout:   time.Duration(p.Count+1) * 3 * time.Minute,
+				Count:     c.count,
+				Timeout:   time.Duration(c.count+1) * 3 * time.Minute,
 			})
 			if err != nil && c.Engine.JavaScript() && !wrongValue(err) {
 				broken.Store(c.Engine, true)
 			}
-			results[i] <- result{output, err}
+			c.result <- result{output, err}
 		})
 		if weight == 1 && p.Clock == scenarios.Real {
 			time.Sleep(stagger)

@@ -24,12 +24,15 @@ for await (const line of createInterface({ input: process.stdin })) {
     await scenario.warmUp?.(params);
     warm = true;
   }
-  let sample = await time(() => style(params));
-  for (let i = 1, total = 0; i <= order.repeats; i++) {
+  for (let i = 0; i < order.repeats; i++) await time(() => style(params));
+  const runs = Math.max(order.repeats, 1);
+  let sample;
+  let total = 0;
+  for (let i = 0; i < runs; i++) {
     sample = await time(() => style(params));
     total += sample.Elapsed;
-    sample.Elapsed = Math.round(total / i);
   }
+  sample.Elapsed = Math.round(total / runs);
   process.stdout.write(`sample: ${JSON.stringify(sample)}\n`);
 }
 process.exit(0);
