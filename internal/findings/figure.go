@@ -94,7 +94,7 @@ func round(figure string) string { return trailingZeros.ReplaceAllString(figure,
 func times(ratio float64) string {
 	switch {
 	case ratio < 0.1:
-		return fmt.Sprintf("%.0f× worse", 1/ratio)
+		return fmt.Sprintf("%.2g×", ratio)
 	case ratio >= 99.95:
 		return fmt.Sprintf("%.0f×", ratio)
 	case ratio >= 9.995:
