@@ -84,7 +84,8 @@ func (run *Run) Finish(file *benchfile.Run) {
 			run.Trouble = append(run.Trouble, fmt.Sprintf("%s:%d: %s failed", file.File, failed.Line, failed.Name))
 		}
 	}
-	if file.Ending >= benchfile.Stopped && len(run.Trouble)+len(run.Wrong) == 0 {
+	explained := len(run.Trouble) > 0 || file.Ending == benchfile.Failed && len(run.Wrong) > 0
+	if file.Ending >= benchfile.Stopped && !explained {
 		run.Trouble = append(run.Trouble, fmt.Sprintf("%s:%d: the run failed or was cut off; measure again", file.File, file.EndLine))
 	}
 
