@@ -31,40 +31,6 @@ type Env struct {
 // Context returns a context that is canceled when the function returns.
 func (e *Env) Context() context.Context { return e.ctx }
 
-// Wait blocks for d and records that as a wait. It stands for a call to
-// anything slow, such as a cache or a gRPC service.
-//
-// If ctx is done first, Wait returns ctx.Err() and the wait is unfinished.
-// If ctx is done already, nothing is recorded.
-func (e *Env) Wait(ctx context.Context, label string, d time.Duration) error {
-	e.parkIfAbandoned()
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	span := e.open(label, callSite())
-	if err := e.sleep(ctx, d); err != nil {
-		span.Cancel()
-		return err
-	}
-	span.End()
-	return nil
-}
-
-// Begin starts a wait and returns the function that ends it. It does not block,
-// so it suits callbacks and tasks on an event loop, which bring their own delay.
-// Calls of end after the first do nothing.
-func (e *Env) Begin(label string) (end func()) {
-	e.parkIfAbandoned()
-	return e.open(label, callSite()).End
-}
-
-func (e *Env) open(label, site string) timeline.Span {
-	if e.ctx.Err() != nil {
-		return timeline.Span{} // the result has been taken
-	}
-	return e.recorder.Open(label, site)
-}
-
 // parkIfAbandoned keeps a runaway loop from slowing the tests that follow.
 func (e *Env) parkIfAbandoned() {
 	if e.abandoned.Load() {
