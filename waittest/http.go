@@ -123,7 +123,7 @@ func (s *server) serve(w http.ResponseWriter, r *http.Request, label string, c c
 	if r.Context().Value(secureKey{}) != nil {
 		r.TLS = &tls.ConnectionState{HandshakeComplete: true, Version: tls.VersionTLS13}
 	}
-	span := s.e.open(label, c.site)
+	span := s.e.open(labelOf(c.ctx, label), c.site)
 	defer span.End()
 
 	latency := s.latency(r)

@@ -17,7 +17,7 @@ func (e *Env) Wait(ctx context.Context, label string, d time.Duration) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	span := e.open(label, callSite())
+	span := e.open(labelOf(ctx, label), callSite())
 	if err := e.sleep(ctx, d); err != nil {
 		span.Cancel()
 		return err
