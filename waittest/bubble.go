@@ -20,14 +20,16 @@ const (
 	// forever is the virtual time after which a function is taken to be
 	// deadlocked. With no timer pending, the clock gets there at once.
 	forever = 50 * 365 * 24 * time.Hour
+	// grace is the virtual time that goroutines have to exit after the function.
+	grace = time.Minute
 )
 
 // errExited is what t.Fatal and t.Skip look like from outside.
 var errExited = errors.New("the function or a handler called runtime.Goexit, or Fatal or Skip on another test's t")
 
-// measure calls f in a new bubble, while the calling goroutine keeps watch on
+// measureVirtual calls f in a new bubble, while the calling goroutine keeps watch on
 // the real clock. It also returns the goroutines that libraries left behind.
-func measure(f func(*Env)) (Result, []goroutine, error) {
+func measureVirtual(f func(*Env)) (Result, []goroutine, error) {
 	var (
 		e       = new(Env)
 		result  Result
@@ -94,12 +96,7 @@ func inBubble(f func()) {
 // still there to clean up whatever becomes of f.
 func (e *Env) run(f func(*Env)) Result {
 	start := time.Now()
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		e.guard("the function", func() { f(e) })
-	}()
-	if !e.await(done) {
+	if !e.await(e.spawn("the function", func() { f(e) })) {
 		// Waking the function now could make it report to a finished test.
 		return Result{}
 	}
@@ -107,7 +104,15 @@ func (e *Env) run(f func(*Env)) Result {
 	// Whatever else happens at this instant counts, whoever is scheduled first.
 	synctest.Wait()
 	result := newResult(time.Since(start), e.recorder.Waits())
-	e.close()
+	e.cancel()
+	if !e.cleanUp(e.await) {
+		return Result{}
+	}
+	time.Sleep(min(e.outstanding(), forever) + grace)
+	if !e.cleanUp(e.await) || !e.await(e.spawn("closing a database or server", e.close)) {
+		return Result{}
+	}
+	time.Sleep(time.Second) // a server lingers over a connection that it has cut short
 	return result
 }
 

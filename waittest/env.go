@@ -17,15 +17,19 @@ type Env struct {
 	recorder *timeline.Recorder
 	bubble   string // identifies the run's goroutines in a stack dump
 
+	realClock bool
+	hurry     chan struct{} // on the real clock, closed to make open waits run out
+
 	// The watchdog shares these from outside the bubble.
 	overtime  atomic.Bool // the virtual clock has passed longRun
 	returned  atomic.Bool // the function has returned or exited
 	abandoned atomic.Bool // the run has been given up
 
-	mu      sync.Mutex
-	err     error     // the first reason why the run is void
-	horizon time.Time // when the last wait of known length is due
-	closers []func()
+	mu       sync.Mutex
+	err      error     // the first reason why the run is void
+	horizon  time.Time // when the last wait of known length is due
+	cleanups []func()  // the user's
+	closers  []func()  // of servers and databases
 }
 
 // Context returns a context that is canceled when the function returns.
@@ -53,19 +57,20 @@ func (e *Env) sleep(ctx context.Context, d time.Duration) error {
 		ctx, cancel = context.WithCancel(ctx)
 		defer cancel()
 	}
-	// Simultaneous timers fire in random order, so settle a tie here.
-	if deadline, ok := ctx.Deadline(); ok && !deadline.After(due) {
-		<-ctx.Done()
-		return ctx.Err()
+	var fired <-chan time.Time
+	// Simultaneous timers fire in random order, so let the deadline win a tie.
+	if deadline, ok := ctx.Deadline(); !ok || deadline.After(due) {
+		timer := time.NewTimer(d)
+		defer timer.Stop()
+		fired = timer.C
 	}
-	timer := time.NewTimer(d)
-	defer timer.Stop()
 	select {
-	case <-timer.C:
+	case <-fired:
 		return nil
 	case <-ctx.Done():
-		return ctx.Err()
+	case <-e.hurry:
 	}
+	return ctx.Err()
 }
 
 // fail voids the run. The first reason stands: later ones tend to follow from it.
@@ -90,25 +95,29 @@ func (e *Env) onClose(f func()) {
 	e.closers = append(e.closers, f)
 }
 
-// grace is the virtual time that goroutines have to exit after the function.
-const grace = time.Minute
-
-// close lets the work that outlives the function run out, and then takes down
-// the servers and databases.
+// close takes down the servers and databases.
 func (e *Env) close() {
-	e.cancel()
-	e.mu.Lock()
-	remaining := max(time.Until(e.horizon), 0)
-	e.mu.Unlock()
-	time.Sleep(min(remaining, forever) + grace)
-
 	e.mu.Lock()
 	closers := e.closers
 	e.mu.Unlock()
 	for _, f := range closers {
 		f()
 	}
-	if len(closers) > 0 {
-		time.Sleep(time.Second) // a server lingers over a connection that it has cut short
-	}
+}
+
+// outstanding returns the time until every wait of known length has run out.
+func (e *Env) outstanding() time.Duration {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return max(time.Until(e.horizon), 0)
+}
+
+// spawn calls f under guard on a new goroutine, whose end closes the channel.
+func (e *Env) spawn(what string, f func()) <-chan struct{} {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		e.guard(what, f)
+	}()
+	return done
 }

@@ -91,6 +91,7 @@ func (g goroutine) origin() origin {
 // tidy drops arguments, offsets and the frames that called the user's function.
 func tidy(stack string) string {
 	stack, _, _ = strings.Cut(stack, "\n"+thisPackage+".(*Env).run.func")
+	stack, _, _ = strings.Cut(stack, "\n"+thisPackage+".(*Env).guard(")
 	return noiseRE.ReplaceAllString(stack, "")
 }
 

@@ -17,9 +17,21 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 )
+
+// An Option changes how [Run] and [Benchmark] measure.
+type Option int
+
+// RealClock measures on the real clock, where latencies are real sleeps. It
+// suits what the virtual clock cannot measure: real sockets, subprocesses, a
+// mutex held across a wait, and state that is shared with the rest of the test.
+//
+// Elapsed then includes computing, and varies from run to run. Rounds is steady
+// if latencies are tens of milliseconds.
+const RealClock Option = 1
 
 // Run calls f once, on a virtual clock, and returns how it waited.
 //
@@ -30,17 +42,19 @@ import (
 // Both f and its HTTP handlers may call t.Error, t.Fatal and t.Skip. If f
 // cannot be measured, Run says why and stops the test as t.Fatal does, so it
 // must be called from the test's own goroutine.
-func Run(t testing.TB, f func(*Env)) Result {
+func Run(t testing.TB, f func(*Env), opts ...Option) Result {
 	t.Helper()
-	r, left := mustMeasure(t, f)
+	r, left := mustMeasure(t, f, opts...)
 	if len(left) > 0 {
 		t.Logf("waittest: a library left a goroutine running.%s", describe(left))
 	}
 	return r
 }
 
-// mustMeasure is measure, except that a void run stops the test.
-func mustMeasure(t testing.TB, f func(*Env)) (Result, []goroutine) {
+func usesRealClock(opts []Option) bool { return slices.Contains(opts, RealClock) }
+
+// mustMeasure makes one run, and stops the test if it is void.
+func mustMeasure(t testing.TB, f func(*Env), opts ...Option) (Result, []goroutine) {
 	t.Helper()
 	// A context makes its channel on first use. Made inside the bubble, it would
 	// crash the process when the test ends.
@@ -48,6 +62,10 @@ func mustMeasure(t testing.TB, f func(*Env)) (Result, []goroutine) {
 		ctx.Done()
 	}
 
+	measure := measureVirtual
+	if usesRealClock(opts) {
+		measure = measureReal
+	}
 	r, left, err := measure(f)
 	switch {
 	case errors.Is(err, errExited) && t.Skipped():
