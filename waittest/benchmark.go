@@ -63,7 +63,7 @@ func Benchmark(b *testing.B, f func(*Env)) {
 var declareUnits = sync.OnceFunc(func() {
 	fmt.Print("Unit wait-ns/op assume=exact better=lower\n" +
 		"Unit rounds/op assume=exact better=lower\n" +
-		"Unit waits assume=exact\n")
+		"Unit waits assume=exact better=lower threshold=100%\n")
 })
 
 // benchTime returns -benchtime, unless it is a count such as 1x.

@@ -75,6 +75,8 @@ func TestMisspeltUnitLine(t *testing.T) {
 		"Unit ns/op Better=lower", "Unit ns/op beter=lower", "Unit ns/op direction=Higher",
 		"Unit ns/op better = lower", "Unit ns/op better:lower", "Unit ns/op better lower", "unit ns/op better=lower",
 		"Unit better=lower", "Unit ns/op assume=exactly", "Unit ns/op assumed=exact", "Unit ns/op assume=lower",
+		"Unit n threshold=", "Unit n threshold=double", "Unit n threshold=-5%", "Unit n threshold=0.5",
+		"Unit n threshold=NaN", "Unit n Threshold=5%", "Unit n threshold=5 %", "Unit n threshold 5%",
 	} {
 		_, run := read(t, "BenchmarkX 1 5 ns/op\n"+line+"\n")
 		if len(run.Unreadable) != 1 || run.Unreadable[0].Line != 2 || len(run.Units) > 0 {

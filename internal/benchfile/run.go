@@ -34,6 +34,7 @@ type Run struct {
 	Failed     []Mention
 	Skipped    []Mention // go test names these only under -v or -json, or if they log
 	Unreadable []*benchfmt.SyntaxError
+	UnitError  error // about the first Unit line among the unreadable ones
 
 	mixes []Mix
 }

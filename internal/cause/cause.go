@@ -50,8 +50,8 @@ type Request struct {
 }
 
 // Explain returns the causes of a benchmark's regressions: of its waits, its
-// time and its allocations. Other units have none. It does not fail: what went
-// wrong becomes the summary of a cause.
+// time and its allocations. It does not fail: what went wrong becomes the
+// summary of a cause.
 func Explain(ctx context.Context, before, after Side, r Request) []gate.Cause {
 	r.Iterations = max(r.Iterations, 1)
 	e := &explainer{Request: r, old: before, new: after, change: newChange(before, after, r.ID.Package)}
@@ -73,8 +73,11 @@ func Explain(ctx context.Context, before, after Side, r Request) []gate.Cause {
 			causes = append(causes, c)
 		}
 	}
-	explain(gate.Waterfall, isWaits, e.waterfalls)
-	explain(gate.CPU, isTime, e.time)
+	// A benchmark that draws a waterfall spends its time waiting, which no profile shows.
+	explain(gate.Waterfall, isCustom, e.waterfalls)
+	if len(causes) == 0 {
+		explain(gate.CPU, isTime, e.time)
+	}
 	explain(gate.Allocations, isAllocations, e.allocations)
 	return causes
 }
@@ -89,11 +92,10 @@ type explainer struct {
 // A finder returns causes that do not yet name their benchmark.
 type finder func(context.Context) ([]gate.Cause, error)
 
-func isWaits(unit string) bool {
-	return unit == "wait-sec/op" || unit == "rounds/op" || unit == "waits"
-}
+// isCustom reports whether a unit is the benchmark's own, and not one of go test's.
+func isCustom(unit string) bool { return unit != "sec/op" && unit != "B/s" && !isAllocations(unit) }
 
-func isTime(unit string) bool { return !isWaits(unit) && compare.UnitOf(unit, nil).Timed }
+func isTime(unit string) bool { return compare.UnitOf(unit, nil).Timed }
 
 func isAllocations(unit string) bool { return unit == "allocs/op" || unit == "B/op" }
 

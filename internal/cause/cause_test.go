@@ -156,6 +156,22 @@ func TestExplain(t *testing.T) {
 		}
 	})
 
+	t.Run("a time of any name, with a waterfall", func(t *testing.T) {
+		if c := explain(t, "Waits", Request{Units: []string{"queue-sec/op"}}); c.Kind != gate.Waterfall {
+			t.Errorf("got %+v", c)
+		}
+	})
+
+	t.Run("units of its own, and no waterfall", func(t *testing.T) {
+		if c := explain(t, "Short", Request{Units: []string{"p99-sec"}, Iterations: 100}); c.Kind != gate.CPU {
+			t.Errorf("got %+v", c)
+		}
+		r := Request{Name: "BenchmarkShort", Units: []string{"rounds/op"}}
+		if causes := Explain(t.Context(), before, after, r); len(causes) > 0 {
+			t.Errorf("got %+v", causes)
+		}
+	})
+
 	t.Run("a run too short to profile", func(t *testing.T) {
 		c := explain(t, "Short", Request{Units: []string{"sec/op"}, Change: 1, Iterations: 100})
 		if !strings.Contains(c.Summary, "too short") || strings.Contains(c.Summary, "sleep") {

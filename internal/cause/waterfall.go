@@ -8,29 +8,27 @@ import (
 	"github.com/waitbench/waitbench/internal/gate"
 )
 
-// waterfalls draws the waits of a waittest benchmark on both sides.
+// waterfalls draws the waits of a benchmark on both sides. One that draws none
+// now, as any but package waittest's, has no such cause.
 func (e *explainer) waterfalls(ctx context.Context) ([]gate.Cause, error) {
+	after, _ := e.waterfall(ctx, e.new)
+	if after == "" {
+		return nil, nil
+	}
 	before, err := e.waterfall(ctx, e.old)
-	if err != nil {
-		return nil, err
-	}
-	after, err := e.waterfall(ctx, e.new)
-	if err != nil {
-		return nil, err
-	}
 	cause := gate.Cause{Kind: gate.Waterfall, Before: before, After: after}
 	switch {
-	case after == "":
-		cause.Summary = "The benchmark draws no waterfall; it needs a newer version of package waittest."
+	case err != nil:
+		cause.Summary = "These are the waits now. Those of the base could not be drawn: " + brief(err) + "."
 	case before == "":
-		cause.Summary = "These are the waits now. The base's version of package waittest draws no waterfall."
+		cause.Summary = "These are the waits now. The base's version of the benchmark draws no waterfall."
 	default:
 		cause.Summary = "These are the waits before and after, each on its own scale."
 	}
 	return []gate.Cause{cause}, nil
 }
 
-// waterfall returns "" if the side's waittest does not know the request.
+// waterfall returns "" if the side's benchmark does not know the request.
 func (e *explainer) waterfall(ctx context.Context, s Side) (string, error) {
 	file, err := scratchFile()
 	if err != nil {

@@ -117,7 +117,7 @@ func TestUnitOf(t *testing.T) {
 		{Unit: "idle-sec/op", Key: "better"}: {Value: "higher"},
 		{Unit: "idle-sec/op", Key: "assume"}: {Value: "exact"},
 	}
-	if got, want := UnitOf("idle-ns/op", declared), (Unit{"idle-sec/op", Higher, true, true}); got != want {
+	if got, want := UnitOf("idle-ns/op", declared), (Unit{"idle-sec/op", Higher, true, true, nil}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

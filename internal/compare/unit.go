@@ -6,6 +6,8 @@ import (
 
 	"golang.org/x/perf/benchfmt"
 	"golang.org/x/perf/benchunit"
+
+	"github.com/waitbench/waitbench/internal/benchfile"
 )
 
 // A Direction says which way a unit is better.
@@ -27,6 +29,8 @@ type Unit struct {
 	Better Direction
 	Exact  bool // it has no noise
 	Timed  bool // it is a time or a rate, and so depends on the machine
+	// OwnThreshold is the fraction that its Unit line lets it get worse by, or nil.
+	OwnThreshold *float64
 }
 
 var (
@@ -61,6 +65,11 @@ func UnitOf(name string, metadata benchfmt.UnitMetadataMap) Unit {
 	}
 	if assume := metadata.Get(name, "assume"); assume != nil {
 		u.Exact = assume.Value == "exact"
+	}
+	if threshold := metadata.Get(name, "threshold"); threshold != nil {
+		if fraction, err := benchfile.ParseThreshold(threshold.Value); err == nil {
+			u.OwnThreshold = &fraction
+		}
 	}
 	return u
 }

@@ -31,11 +31,15 @@ func (s selector) covers(b *benchmark) bool {
 }
 
 // isStricter reports whether a rule can fail what would pass without it.
-func (g *Gate) isStricter(rule override) bool {
+func (t *trial) isStricter(rule override) bool {
 	if rule.Ignore != nil && *rule.Ignore {
 		return false
 	}
-	tighter := rule.Threshold != nil && rule.Threshold.Fraction < g.defaultRule().Threshold
+	usual := t.defaultRule().Threshold
+	if own := t.unit(rule.Unit).OwnThreshold; own != nil {
+		usual = *own
+	}
+	tighter := rule.Threshold != nil && rule.Threshold.Fraction < usual
 	return tighter || rule.Better != nil || rule.Ignore != nil
 }
 

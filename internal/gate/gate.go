@@ -6,13 +6,11 @@
 package gate
 
 import (
-	"fmt"
-	"math"
-	"strconv"
-	"strings"
+	"slices"
 
 	"golang.org/x/perf/benchfmt"
 
+	"github.com/waitbench/waitbench/internal/benchfile"
 	"github.com/waitbench/waitbench/internal/compare"
 )
 
@@ -22,7 +20,7 @@ const defaultThreshold = 0.05
 // A Gate holds the user's choices. Its zero value has the defaults.
 type Gate struct {
 	Policy     Policy
-	Threshold  *Percent // overrides the policy's own, but not those of its rules
+	Threshold  *Percent // overrides the policy's own, but not those of its rules or of Unit lines
 	Accept     *Pattern // benchmarks that may get worse
 	Removed    *Pattern // benchmarks that may vanish, or lose a unit
 	Strict     bool     // an unclear change is trouble
@@ -64,7 +62,28 @@ func (g *Gate) Rule(result *benchfmt.Result, unit compare.Unit) Rule {
 			rule.Ignored = *r.Ignore
 		}
 	}
+	rule.setThreshold(g.unitThreshold(result, unit))
 	return rule
+}
+
+// unitThreshold returns the threshold of a unit that declares one, or nil.
+// General thresholds are chosen with times in mind, so only a rule that names the
+// unit replaces it. Such a rule with a direction alone asks for the general ones.
+func (g *Gate) unitThreshold(result *benchfmt.Result, unit compare.Unit) *Percent {
+	if unit.OwnThreshold == nil {
+		return nil
+	}
+	threshold := &Percent{*unit.OwnThreshold}
+	for _, r := range slices.Backward(g.Policy.Rules) {
+		namesUnit := r.matches(result, unit.Name) && !r.matches(result, "")
+		switch {
+		case namesUnit && r.Threshold != nil:
+			return r.Threshold
+		case namesUnit && r.Better != nil:
+			threshold = nil
+		}
+	}
+	return threshold
 }
 
 // defaultRule returns the thresholds of what none of the policy's rules match.
@@ -88,15 +107,7 @@ func (g *Gate) ignores(result *benchfmt.Result) bool { return g.Rule(result, com
 type Percent struct{ Fraction float64 }
 
 // UnmarshalText implements [encoding.TextUnmarshaler].
-func (p *Percent) UnmarshalText(text []byte) error {
-	digits, hasSign := strings.CutSuffix(string(text), "%")
-	v, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
-	switch {
-	case err != nil || v < 0 || math.IsNaN(v) || math.IsInf(v, 0):
-		return fmt.Errorf("threshold %q is not a percentage, such as 5%%", text)
-	case !hasSign && 0 < v && v < 1:
-		return fmt.Errorf("threshold %s is ambiguous: write %.6g%% or %[1]s%%", text, v*100)
-	}
-	p.Fraction = v / 100
-	return nil
+func (p *Percent) UnmarshalText(text []byte) (err error) {
+	p.Fraction, err = benchfile.ParseThreshold(string(text))
+	return err
 }

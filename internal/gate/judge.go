@@ -118,8 +118,6 @@ func (t *trial) screen(c Cell, p pair) (Status, string) {
 		return Unjudged, unit + " is missing from the new run; if that is on purpose, name the benchmark with -removed"
 	case !c.Rule.Judged() && !usable:
 		return Shown, "NaN or infinite samples of " + unit + " are left out"
-	case !c.Rule.Judged() && unit == "waits": // package waittest gives it no direction on purpose
-		return Shown, ""
 	case !c.Rule.Judged():
 		return Shown, fmt.Sprintf("%[1]s has no direction, so it is shown under -v and not judged; to judge it, "+
 			"print the line \"Unit %[1]s better=higher\" (or lower), or set better in a -policy rule", unit)
@@ -143,7 +141,9 @@ func (t *trial) weigh(row *Row, weigh test, n int) {
 	isBetter := func(change float64) bool { return row.Rule.worsening(change) < 0 }
 	switch row.Status {
 	case Fine:
-		if row.Rule.exceeded(-row.Change) && isBetter(row.Low) && isBetter(row.High) {
+		// A unit that may double cannot fall by as much. It improves by halving.
+		halved := row.Rule.Threshold >= 1 && row.Rule.exceeded(compare.Change(row.is, row.was))
+		if (row.Rule.exceeded(-row.Change) || halved) && isBetter(row.Low) && isBetter(row.High) {
 			row.Status = Improved
 		}
 	case Regressed, Unclear:
