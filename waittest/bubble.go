@@ -10,8 +10,6 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
-
-	"github.com/waitbench/waitbench/internal/timeline"
 )
 
 const (
@@ -41,7 +39,7 @@ func measureVirtual(f func(*Env)) (Result, []goroutine, error) {
 		inBubble(func() {
 			e.bubble = currentBubble()
 			e.ctx, e.cancel = context.WithCancel(context.Background())
-			e.recorder = timeline.NewRecorder()
+			e.recorder = e.newRecorder()
 			close(started)
 			result = e.run(f)
 		})
@@ -96,14 +94,14 @@ func inBubble(f func()) {
 // still there to clean up whatever becomes of f.
 func (e *Env) run(f func(*Env)) Result {
 	start := time.Now()
-	if !e.await(e.spawn("the function", func() { f(e) })) {
+	if !e.await(e.spawnFunction(f)) {
 		// Waking the function now could make it report to a finished test.
 		return Result{}
 	}
 	e.returned.Store(true)
 	// Whatever else happens at this instant counts, whoever is scheduled first.
 	synctest.Wait()
-	result := newResult(time.Since(start), e.recorder.Waits())
+	result := e.result(time.Since(start))
 	e.cancel()
 	if !e.cleanUp(e.await) {
 		return Result{}

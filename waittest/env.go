@@ -17,6 +17,9 @@ type Env struct {
 	recorder *timeline.Recorder
 	bubble   string // identifies the run's goroutines in a stack dump
 
+	mainGoroutine int // the function's own
+	ancestry      ancestry
+
 	realClock bool
 	hurry     chan struct{} // on the real clock, closed to make open waits run out
 

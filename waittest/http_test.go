@@ -6,8 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -110,11 +113,11 @@ func TestHTTPTimeout(t *testing.T) {
 }
 
 func TestHTTPBodiesAddNoTime(t *testing.T) {
-	drain := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	mirror := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		_, _ = w.Write(body)
 	})
-	for name, handler := range map[string]http.Handler{"read": drain, "ignored": echo} {
+	for name, handler := range map[string]http.Handler{"read": mirror, "ignored": echo} {
 		for _, size := range []int{0, 100, 100 << 10, 4 << 20} {
 			t.Run(fmt.Sprint(name, size), func(t *testing.T) {
 				r := waittest.Run(t, func(e *waittest.Env) {
@@ -166,4 +169,192 @@ func TestHTTPRequestOutlivesFunction(t *testing.T) {
 		time.Sleep(ms)
 	})
 	checkShape(t, r, shape{ms, 1, 1, 1})
+}
+
+// sized answers with size bytes.
+func sized(size int) http.Handler {
+	body := make([]byte, size)
+	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(body) })
+}
+
+// stream sends its headers at once, and then a byte every 100ms, five times.
+var stream = http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	for range 5 {
+		w.(http.Flusher).Flush()
+		time.Sleep(100 * ms)
+		fmt.Fprint(w, "x")
+	}
+})
+
+func drain(t testing.TB, resp *http.Response, want int) {
+	t.Helper()
+	if n, err := io.Copy(io.Discard, resp.Body); n != int64(want) || err != nil {
+		t.Errorf("read %d bytes (%v), want %d", n, err, want)
+	}
+}
+
+func TestHTTPBodiesClosedLate(t *testing.T) {
+	for _, size := range []int{0, 100, 20_000, 2 << 20, 50 << 20} {
+		for _, read := range []string{"never", "late"} {
+			t.Run(fmt.Sprint(read, size), func(t *testing.T) {
+				r := waittest.Run(t, func(e *waittest.Env) {
+					client := e.HTTPClient(sized(size), 100*ms)
+					var last *http.Response
+					for range 10 {
+						last = must(client.Get("http://shop.test/"))
+						defer last.Body.Close()
+					}
+					time.Sleep(time.Second)
+					if read == "late" {
+						drain(t, last, size)
+					}
+				})
+				checkShape(t, r, shape{2 * time.Second, 10, 10, 1})
+				for _, w := range r.Timeline {
+					if w.End-w.Start != 100*ms || w.Unfinished {
+						t.Errorf("got %+v, want it finished in 100ms", w)
+					}
+				}
+			})
+		}
+	}
+}
+
+func TestHTTPStreams(t *testing.T) {
+	tests := []struct {
+		name       string
+		use        func(get func() *http.Response)
+		want       shape
+		end        time.Duration // of the first wait
+		unfinished bool
+	}{
+		{"read", func(get func() *http.Response) {
+			drain(t, get(), 5)
+			drain(t, get(), 5)
+		}, shape{1020 * ms, 2, 2, 1}, 510 * ms, false},
+		{"unread", func(get func() *http.Response) {
+			for range 10 {
+				defer get().Body.Close()
+			}
+		}, shape{100 * ms, 10, 10, 1}, 10 * ms, false},
+		{"read after another request", func(get func() *http.Response) {
+			first, second := get(), get()
+			drain(t, first, 5)
+			drain(t, second, 5)
+		}, shape{520 * ms, 2, 2, 1}, 10 * ms, false},
+		{"read when it has arrived", func(get func() *http.Response) {
+			resp := get()
+			time.Sleep(time.Second)
+			drain(t, resp, 5)
+		}, shape{1010 * ms, 1, 1, 1}, 10 * ms, false},
+		{"read in part", func(get func() *http.Response) {
+			resp := get()
+			defer resp.Body.Close()
+			must(io.ReadFull(resp.Body, make([]byte, 2)))
+			time.Sleep(50 * ms)
+		}, shape{260 * ms, 1, 1, 1}, 210 * ms, false},
+		{"still being read", func(get func() *http.Response) {
+			go func() { drain(t, get(), 5) }()
+			time.Sleep(250 * ms)
+		}, shape{250 * ms, 1, 1, 1}, 250 * ms, true},
+	}
+	for _, tt := range tests {
+		r := waittest.Run(t, func(e *waittest.Env) {
+			client := e.HTTPClient(stream, 10*ms)
+			tt.use(func() *http.Response { return must(client.Get("http://api.test/")) })
+		})
+		checkShape(t, r, tt.want)
+		if w := r.Timeline[0]; w.End != tt.end || w.Unfinished != tt.unfinished {
+			t.Errorf("%s: got %+v, want End %v and Unfinished %t", tt.name, w, tt.end, tt.unfinished)
+		}
+	}
+}
+
+func TestHTTPTimeoutInAStream(t *testing.T) {
+	r := waittest.Run(t, func(e *waittest.Env) {
+		client := e.HTTPClient(stream, 10*ms)
+		client.Timeout = 250 * ms
+		resp := must(client.Get("http://api.test/"))
+		defer resp.Body.Close()
+		if _, err := io.ReadAll(resp.Body); !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("got %v, want a timeout", err)
+		}
+	})
+	if w := r.Timeline[0]; w.End != 250*ms || !w.Unfinished || w.Open {
+		t.Errorf("got %+v, want it canceled at 250ms", w)
+	}
+}
+
+func TestHTTPUploadThatExpectsContinue(t *testing.T) {
+	slow := http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		must(io.Copy(io.Discard, r.Body))
+		time.Sleep(40 * ms)
+	})
+	r := waittest.Run(t, func(e *waittest.Env) {
+		client := e.HTTPClient(slow, 10*ms)
+		client.Transport.(*http.Transport).ExpectContinueTimeout = time.Second
+		req := must(http.NewRequest(http.MethodPut, "http://api.test/", bytes.NewReader(make([]byte, 8<<20))))
+		req.Header.Set("Expect", "100-continue")
+		must(client.Do(req)).Body.Close()
+	})
+	if w := r.Timeline[0]; r.Waits != 1 || w.End != 50*ms {
+		t.Errorf("want one wait of 50ms, got %v", r)
+	}
+}
+
+func TestHTTPRetryByTheTransport(t *testing.T) {
+	var calls atomic.Int32
+	flaky := http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		if calls.Add(1) == 2 {
+			panic(http.ErrAbortHandler)
+		}
+	})
+	r := waittest.Run(t, func(e *waittest.Env) {
+		client := e.HTTPClient(flaky, 10*ms)
+		for range 2 {
+			req := must(http.NewRequest(http.MethodPost, "http://api.test/", strings.NewReader("body")))
+			req.Header.Set("Idempotency-Key", "1")
+			must(client.Do(req)).Body.Close()
+		}
+	})
+	checkShape(t, r, shape{30 * ms, 3, 3, 1})
+	if w := r.Timeline[2]; w.Goroutine != 1 || w.Site != r.Timeline[0].Site {
+		t.Errorf("the retry has lost its sender: %+v", w)
+	}
+}
+
+// Each request is labelled with the time that the handler takes over it.
+func TestHTTPRequestsThatLookAlikeKeepTheirSenders(t *testing.T) {
+	handler := http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		delay := r.Header.Get("Delay") + string(must(io.ReadAll(r.Body)))
+		time.Sleep(must(time.ParseDuration(delay)))
+		for name := range r.Header {
+			if !slices.Contains([]string{"Delay", "User-Agent", "Accept-Encoding", "Content-Length"}, name) {
+				t.Errorf("the handler sees the header %s", name)
+			}
+		}
+	})
+	r := waittest.Run(t, func(e *waittest.Env) {
+		client := e.HTTPClient(handler, 0)
+		together(100, func(i int) {
+			delay := fmt.Sprint(100+i, "ms")
+			ctx := waittest.WithLabel(e.Context(), delay)
+			req := must(http.NewRequestWithContext(ctx, http.MethodPost, "http://api.test/", strings.NewReader(delay)))
+			if i%2 == 0 {
+				req = must(http.NewRequestWithContext(ctx, http.MethodGet, "http://api.test/", nil))
+				req.Header.Set("Delay", delay)
+			}
+			before := req.Header.Clone()
+			must(client.Do(req)).Body.Close()
+			if !maps.EqualFunc(req.Header, before, slices.Equal) {
+				t.Errorf("the request's header became %v", req.Header)
+			}
+		})
+	})
+	checkShape(t, r, shape{199 * ms, 100, 1, 100})
+	for _, w := range r.Timeline {
+		if w.Label != w.End.String() {
+			t.Errorf("the request labelled %s took %v", w.Label, w.End)
+		}
+	}
 }

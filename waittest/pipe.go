@@ -1,9 +1,13 @@
 package waittest
 
 import (
+	"bytes"
 	"context"
 	"net"
 	"sync"
+	"time"
+
+	"github.com/waitbench/waitbench/internal/timeline"
 )
 
 // A pipeListener accepts connections in memory, which, unlike sockets, let the
@@ -38,48 +42,120 @@ func (l *pipeListener) Addr() net.Addr { return pipeAddr }
 var pipeAddr = &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: 1}
 
 func (l *pipeListener) dial(secure bool) (net.Conn, error) {
-	client, server := net.Pipe()
+	near, far := net.Pipe()
 	gone, hangUp := context.WithCancel(context.Background())
-	conn := &clientConn{client, hangUp}
+	client := &clientConn{Conn: near, replies: readAhead(near), hangUp: hangUp}
 	select {
-	case l.conns <- &serverConn{server, gone, secure}:
-		return conn, nil
+	case l.conns <- &serverConn{far, client, gone, secure}:
+		return client, nil
 	case <-l.closed:
+		client.Close()
 		return nil, net.ErrClosed
 	}
 }
 
-// secureKey marks the context of a connection that was dialed for https.
-type secureKey struct{}
+// readAhead returns a pipe that carries what c receives, and buffers up to a
+// megabyte of it as a socket would. A bare pipe would hold up the server until
+// the client reads.
+func readAhead(c net.Conn) net.Conn {
+	const chunkSize, maxChunks = 4 << 10, 256
+	chunks := make(chan []byte, maxChunks)
+	go func() {
+		defer close(chunks)
+		buf := make([]byte, chunkSize)
+		for {
+			n, err := c.Read(buf)
+			if err != nil {
+				return
+			}
+			chunks <- bytes.Clone(buf[:n])
+		}
+	}()
 
-// A clientConn cancels the context of the server's end when it is closed.
-// Left to itself, a server notices only once it has read the request's body.
-type clientConn struct {
-	net.Conn
-	hangUp context.CancelFunc
+	out, in := net.Pipe()
+	go func() {
+		defer in.Close()
+		for chunk := range chunks {
+			_, _ = in.Write(chunk) // once out is closed, this discards the rest
+		}
+	}()
+	return out
 }
 
+// A clientConn ends the wait for a request when the client has its response,
+// which only the client's end can tell.
+type clientConn struct {
+	net.Conn
+	replies net.Conn
+	hangUp  context.CancelFunc
+
+	mu   sync.Mutex
+	span timeline.Span // of the request whose handler is running, if any
+}
+
+// await makes span the wait that reads from c belong to.
+func (c *clientConn) await(span timeline.Span) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.span = span
+}
+
+// release ends the wait when its handler has returned: the rest of the response
+// is ready, however late the client reads it.
+func (c *clientConn) release() {
+	c.awaited().End()
+	c.await(timeline.Span{})
+}
+
+func (c *clientConn) awaited() timeline.Span {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.span
+}
+
+func (c *clientConn) Read(p []byte) (int, error) {
+	c.awaited().Resume()
+	n, err := c.replies.Read(p)
+	// Ask again: a transport starts to read before it sends the request.
+	c.awaited().End()
+	return n, err
+}
+
+// Close cancels the context of the server's end. Left to itself, a server
+// notices only once it has read the request's body.
 func (c *clientConn) Close() error {
+	c.awaited().Cancel()
 	c.hangUp()
+	c.replies.Close()
 	return c.Conn.Close()
 }
 
+func (c *clientConn) SetDeadline(t time.Time) error {
+	if err := c.SetReadDeadline(t); err != nil {
+		return err
+	}
+	return c.SetWriteDeadline(t)
+}
+
+func (c *clientConn) SetReadDeadline(t time.Time) error { return c.replies.SetReadDeadline(t) }
+
 type serverConn struct {
 	net.Conn
+	client *clientConn
 	gone   context.Context // done when the client hangs up
-	secure bool
+	secure bool            // it was dialed for https
 }
 
 func (*serverConn) LocalAddr() net.Addr  { return pipeAddr }
 func (*serverConn) RemoteAddr() net.Addr { return pipeAddr }
 
+// connKey is the key of a request's *serverConn in its context.
+type connKey struct{}
+
 // connContext is an [http.Server.ConnContext] for the connections of a pipeListener.
 func connContext(ctx context.Context, c net.Conn) context.Context {
 	conn := c.(*serverConn)
-	if conn.secure {
-		ctx = context.WithValue(ctx, secureKey{}, true)
-	}
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithCancel(context.WithValue(ctx, connKey{}, conn))
 	context.AfterFunc(conn.gone, cancel)
 	return ctx
 }

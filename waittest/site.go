@@ -1,60 +1,134 @@
 package waittest
 
 import (
+	"bytes"
+	"encoding/binary"
 	"fmt"
 	"path"
-	"reflect"
 	"runtime"
-	"runtime/debug"
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
 )
 
-// A callStack is deep enough to reach the user's code from under an ORM.
-type callStack [48]uintptr
-
-// sites remembers the description of each stack, which is slow to work out.
-var sites = struct {
-	sync.Mutex
-	byStack map[callStack]string
-}{byStack: make(map[callStack]string)}
-
-// callSite describes the user's code that led to the caller.
-func callSite() string {
-	var stack callStack
-	n := runtime.Callers(3, stack[:])
-	sites.Lock()
-	defer sites.Unlock()
-	site, ok := sites.byStack[stack]
-	if !ok {
-		site = describeSite(stack, n)
-		sites.byStack[stack] = site
-	}
-	return site
+// A caller is the goroutine that starts a wait, and the code that it runs.
+type caller struct {
+	place
+	goroutine int
+	entry     string // its stack dump, if only its ancestors can name a line of the user's
 }
 
-// describeSite names the innermost lines of the module under test. One line is
-// seldom enough, as it tends to be in a helper that makes every request. On a
-// goroutine that a library started, the library's line has to do.
-func describeSite(stack callStack, n int) string {
-	const maxLines = 3
-	var lines []string
-	var library string
-	leftTests := false
-	frames := runtime.CallersFrames(stack[:n])
-	for more := n > 0; more && len(lines) < maxLines; {
+// A place is the lines of code that led somewhere, innermost first.
+type place struct {
+	site  string // the first few
+	stack string // all
+	users int    // how many frames were the user's
+}
+
+// isUsers reports whether the lines are the user's, and not a library's or none.
+func (p place) isUsers() bool { return p.users > 0 }
+
+// callSite describes the calling goroutine and the user's code that it runs.
+func callSite() caller {
+	c := caller{place: currentPlace()}
+	if c.isUsers() {
+		c.goroutine = currentGoroutine()
+		return c
+	}
+	// Only a dump tells which line started the goroutine.
+	entry := stackDump(false)
+	c.place, c.goroutine = placeOf(framesOf(entry)), goroutineOf([]byte(entry))
+	if !c.isUsers() && c.site != "" {
+		c.entry = entry
+	}
+	return c
+}
+
+// currentGoroutine returns the runtime's number for the calling goroutine.
+func currentGoroutine() int {
+	var header [32]byte
+	return goroutineOf(header[:runtime.Stack(header[:], false)])
+}
+
+// goroutineOf reads the header of an entry of a stack dump, such as
+// "goroutine 7 [running]:". It returns 0 for anything else.
+func goroutineOf(entry []byte) int {
+	number, _, _ := bytes.Cut(bytes.TrimPrefix(entry, []byte("goroutine ")), []byte(" "))
+	id, _ := strconv.Atoi(string(number))
+	return id
+}
+
+// currentPlace reads the stack as far as it takes to get well into the user's
+// code. A library of any depth is crossed, but not the user's own recursion.
+func currentPlace() place {
+	const enough = 16 // frames of the user's
+	var first [48]uintptr
+	for pcs := first[:]; ; pcs = make([]uintptr, 4*len(pcs)) {
+		n := runtime.Callers(3, pcs)
+		if p := cachedPlace(pcs[:n]); n < len(pcs) || p.users >= enough {
+			return p
+		}
+	}
+}
+
+// places remembers the place of each stack, which is slow to work out.
+var places = struct {
+	sync.Mutex
+	byStack map[string]place
+}{byStack: make(map[string]place)}
+
+func cachedPlace(pcs []uintptr) place {
+	key := make([]byte, 0, 192)
+	for _, pc := range pcs {
+		key = binary.AppendUvarint(key, uint64(pc))
+	}
+	places.Lock()
+	defer places.Unlock()
+	if p, ok := places.byStack[string(key)]; ok {
+		return p
+	}
+
+	var frames []runtime.Frame
+	callers := runtime.CallersFrames(slices.Clone(pcs)) // the copy lets pcs stay off the heap
+	for more := true; more; {
 		var f runtime.Frame
-		f, more = frames.Next()
+		f, more = callers.Next()
+		frames = append(frames, f)
+	}
+	p := placeOf(frames)
+	places.byStack[string(key)] = p
+	return p
+}
+
+// placeOf names the lines of the module under test. One line is seldom enough,
+// as it tends to be in a helper that makes every request. Where there are none,
+// a library's line has to do.
+func placeOf(frames []runtime.Frame) place {
+	const maxSite = 3
+	var (
+		p       place
+		lines   []string
+		shown   int // of the lines, in the site
+		library string
+		// Once outside the tests, the test that called the code adds little.
+		leftTests, backInTests bool
+	)
+	for _, f := range frames {
 		line := fmt.Sprintf("%s:%d", path.Base(f.File), f.Line)
 		switch originOf(f.Function) {
 		case userCode:
-			inTest := strings.HasSuffix(f.File, "_test.go")
-			if inTest && leftTests {
-				more = false // the test that called the code adds nothing
-				break
+			p.users++
+			if slices.Contains(lines, line) {
+				continue // every depth of a recursion is one place
 			}
-			leftTests = !inTest
 			lines = append(lines, line)
+			inTest := strings.HasSuffix(f.File, "_test.go")
+			backInTests = backInTests || inTest && leftTests
+			leftTests = leftTests || !inTest
+			if !backInTests {
+				shown = min(len(lines), maxSite)
+			}
 		case libraryCode:
 			if library == "" {
 				library = line
@@ -62,45 +136,8 @@ func describeSite(stack callStack, n int) string {
 		}
 	}
 	if len(lines) == 0 {
-		return library
+		return place{site: library, stack: library}
 	}
-	return strings.Join(lines, " < ")
-}
-
-// An origin says whose code a function is.
-type origin int
-
-const (
-	plumbing    origin = iota // the standard library, this package and the event loop
-	libraryCode               // another module
-	userCode                  // the module under test
-)
-
-var (
-	thisPackage = reflect.TypeFor[Env]().PkgPath()
-	loopPackage = path.Join(path.Dir(thisPackage), "loop")
-	mainModule  = sync.OnceValue(func() string {
-		if info, ok := debug.ReadBuildInfo(); ok {
-			return info.Main.Path
-		}
-		return ""
-	})
-)
-
-// originOf classifies a function by its full name, such as "net/http.(*Client).Do".
-func originOf(function string) origin {
-	dir, name := path.Split(function)
-	name, _, _ = strings.Cut(name, ".")
-	pkg := dir + strings.ReplaceAll(name, "%2e", ".")
-	root, _, _ := strings.Cut(pkg, "/")
-	switch {
-	case pkg == thisPackage, pkg == loopPackage:
-		return plumbing
-	case pkg == "main", pkg == "command-line-arguments", strings.HasSuffix(pkg, "_test"),
-		strings.HasPrefix(pkg+"/", mainModule()+"/"):
-		return userCode
-	case strings.Contains(root, "."):
-		return libraryCode
-	}
-	return plumbing
+	p.site, p.stack = strings.Join(lines[:shown], " < "), strings.Join(lines, " < ")
+	return p
 }

@@ -34,9 +34,32 @@ func (e *Env) Begin(label string) (end func()) {
 	return e.open(label, callSite()).End
 }
 
-func (e *Env) open(label, site string) timeline.Span {
+// open starts to record a wait.
+func (e *Env) open(label string, c caller) timeline.Span {
+	return e.openTo("", label, c)
+}
+
+// openTo is like open, for a wait on a server that has a name.
+func (e *Env) openTo(host, label string, c caller) timeline.Span {
 	if e.ctx.Err() != nil {
 		return timeline.Span{} // the result has been taken
 	}
-	return e.recorder.Open(label, site)
+	if c.entry != "" {
+		c.place = e.ancestry.placeOf(c)
+	}
+	return e.recorder.Open(Wait{Label: label, Host: host, Site: c.site, Stack: c.stack, Goroutine: c.goroutine})
+}
+
+func (e *Env) newRecorder() *timeline.Recorder {
+	r := timeline.NewRecorder()
+	r.Slack = slack(e.realClock)
+	return r
+}
+
+// spawnFunction spawns the measured function, and notes which goroutine is its own.
+func (e *Env) spawnFunction(f func(*Env)) <-chan struct{} {
+	return e.spawn("the function", func() {
+		e.mainGoroutine = currentGoroutine()
+		f(e)
+	})
 }

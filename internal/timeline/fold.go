@@ -9,32 +9,39 @@ import (
 
 // A row of the waterfall is a wait and its repeats, in order of start.
 type row struct {
-	waits   []Wait
-	onChain bool
+	waits    []Wait
+	critical bool // one of them is on the critical path
 }
 
-// fold gathers into rows the waits that share a site and whose labels have the
-// same pattern. They need not be adjacent: a loop that makes two requests for
-// each item becomes two rows.
-func fold(waits []Wait, pattern func(label string) string) []row {
-	onChain := make([]bool, len(waits))
-	for _, i := range longestChain(waits) {
-		onChain[i] = true
-	}
-
-	type key struct{ site, pattern string }
+// fold gathers into rows the waits that come from the same code, go to the same
+// host, and whose labels have the same pattern. They need not be adjacent: a
+// loop that makes two requests for each item becomes two rows.
+func fold(waits []Wait, path []int, pattern func(label string) string) []row {
+	type key struct{ site, stack, host, pattern string }
 	index := make(map[key]int)
-	var rows []row
+	rowOf := make([]int, len(waits))
+	var sizes []int
 	for i, w := range waits {
-		k := key{w.Site, pattern(w.Label)}
+		k := key{w.Site, w.Stack, w.Host, pattern(w.Label)}
 		n, ok := index[k]
 		if !ok {
-			n = len(rows)
+			n = len(sizes)
 			index[k] = n
-			rows = append(rows, row{})
+			sizes = append(sizes, 0)
 		}
-		rows[n].waits = append(rows[n].waits, w)
-		rows[n].onChain = rows[n].onChain || onChain[i]
+		rowOf[i] = n
+		sizes[n]++
+	}
+
+	rows := make([]row, len(sizes))
+	for n, size := range sizes {
+		rows[n].waits = make([]Wait, 0, size)
+	}
+	for i, n := range rowOf {
+		rows[n].waits = append(rows[n].waits, waits[i])
+	}
+	for _, i := range path {
+		rows[rowOf[i]].critical = true
 	}
 	return rows
 }

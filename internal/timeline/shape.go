@@ -9,58 +9,98 @@ import (
 // Rounds returns the most waits that follow one another.
 //
 // A wait's round is one more than the highest round among the waits that ended
-// last, at or before its start. This is inferred from time, not from causality.
-// Nothing follows a wait that took no time, because the clock cannot tell
-// whether such waits came in a row or together.
-func Rounds(waits []Wait) int {
-	return len(longestChain(waits))
-}
-
-// longestChain returns the indexes of a longest series of waits that follow
-// one another, from last to first.
-func longestChain(waits []Wait) []int {
-	const none = -1
-	byStart := sortedIndexes(waits, func(w *Wait) time.Duration { return w.Start })
-	byEnd := sortedIndexes(waits, func(w *Wait) time.Duration { return w.End })
-	round := make([]int, len(waits))
-	follows := make([]int, len(waits))
-
-	latest, tip := none, none
-	for _, i := range byStart {
-		for ; len(byEnd) > 0 && waits[byEnd[0]].End <= waits[i].Start; byEnd = byEnd[1:] {
-			j := byEnd[0]
-			if waits[j].Start == waits[j].End {
-				continue
+// last, at or before its start, and among those that its own goroutine had
+// ended by then. The first is inferred from time, not from causality, and
+// leaves out waits that took no time: the clock cannot tell whether they came
+// in a row or together.
+func (t Timeline) Rounds() int {
+	var (
+		rounds  int
+		round   = make([]int, len(t.Waits))
+		own     = make(map[int]int) // by goroutine, the highest round that has ended
+		last    int                 // the highest round among the waits that ended last
+		lastEnd time.Duration
+	)
+	spans := t.snap()
+	sweep(spans, func(i int) {
+		round[i] = 1 + max(last, own[t.Waits[i].Goroutine])
+		rounds = max(rounds, round[i])
+	}, func(i int) {
+		if w := &t.Waits[i]; w.Goroutine != 0 && !w.Open {
+			own[w.Goroutine] = max(own[w.Goroutine], round[i])
+		}
+		if s := spans[i]; s.end > s.start {
+			if s.end > lastEnd {
+				last, lastEnd = 0, s.end
 			}
-			if latest == none || waits[j].End > waits[latest].End || round[j] > round[latest] {
-				latest = j
-			}
+			last = max(last, round[i])
 		}
-		round[i], follows[i] = 1, latest
-		if latest != none {
-			round[i] += round[latest]
-		}
-		if tip == none || round[i] > round[tip] || round[i] == round[tip] && waits[i].End > waits[tip].End {
-			tip = i
-		}
-	}
-
-	var chain []int
-	for i := tip; i != none; i = follows[i] {
-		chain = append(chain, i)
-	}
-	return chain
-}
-
-func sortedIndexes(waits []Wait, key func(*Wait) time.Duration) []int {
-	indexes := make([]int, len(waits))
-	for i := range indexes {
-		indexes[i] = i
-	}
-	slices.SortFunc(indexes, func(i, j int) int {
-		return cmp.Or(cmp.Compare(key(&waits[i]), key(&waits[j])), i-j)
 	})
-	return indexes
+	return rounds
+}
+
+// An interval is the times of a wait.
+type interval struct{ start, end time.Duration }
+
+func intervals(waits []Wait) []interval {
+	spans := make([]interval, len(waits))
+	for i, w := range waits {
+		spans[i] = interval{w.Start, w.End}
+	}
+	return spans
+}
+
+// sweep calls start and end with the index of each of spans, in order of time.
+// The spans must be in order of start. At one instant, those that have started
+// end before the next starts.
+func sweep(spans []interval, start, end func(i int)) {
+	byEnd := make([]int, len(spans))
+	for i := range byEnd {
+		byEnd[i] = i
+	}
+	slices.SortFunc(byEnd, func(i, j int) int {
+		return cmp.Or(cmp.Compare(spans[i].end, spans[j].end), i-j)
+	})
+
+	for i, s := range spans {
+		for byEnd[0] < i && spans[byEnd[0]].end <= s.start {
+			end(byEnd[0])
+			byEnd = byEnd[1:]
+		}
+		start(i)
+	}
+	for _, i := range byEnd {
+		end(i)
+	}
+}
+
+// snap returns the times of the waits as a virtual clock would have had them.
+// Starts and ends that follow one another within the slack become one instant,
+// except that the end of a wait never joins its own start.
+func (t Timeline) snap() []interval {
+	spans := intervals(t.Waits)
+	if t.Slack == 0 || len(spans) == 0 {
+		return spans
+	}
+	snapped := make([]interval, len(spans))
+	instant, previous := spans[0].start, spans[0].start
+	advance := func(now time.Duration) {
+		if now-previous > t.Slack {
+			instant = now
+		}
+		previous = now
+	}
+	sweep(spans, func(i int) {
+		advance(spans[i].start)
+		snapped[i].start = instant
+	}, func(i int) {
+		advance(spans[i].end)
+		if instant == snapped[i].start {
+			instant = spans[i].end
+		}
+		snapped[i].end = instant
+	})
+	return snapped
 }
 
 // Peak returns the most waits in flight at once. A wait that starts as another

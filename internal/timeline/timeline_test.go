@@ -1,9 +1,7 @@
 package timeline
 
 import (
-	"cmp"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -35,7 +33,7 @@ func TestRecorder(t *testing.T) {
 		r := NewRecorder()
 		end := r.Begin("ended")
 		time.Sleep(time.Nanosecond)
-		span := r.Open("canceled", "a.go:1")
+		span := r.Open(Wait{Label: "canceled", Site: "a.go:1"})
 		r.Begin("open")
 		end()
 		time.Sleep(time.Nanosecond)
@@ -43,11 +41,76 @@ func TestRecorder(t *testing.T) {
 		span.Cancel()
 		span.End()
 		time.Sleep(time.Nanosecond)
-		want := []Wait{{"ended", 0, 1, "", false}, {"canceled", 1, 2, "a.go:1", true}, {"open", 1, 3, "", true}}
+		want := []Wait{
+			{Label: "ended", End: 1},
+			{Label: "canceled", Start: 1, End: 2, Site: "a.go:1", Unfinished: true},
+			{Label: "open", Start: 1, End: 3, Unfinished: true, Open: true},
+		}
 		if got := r.Waits(); !slices.Equal(got, want) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	})
+}
+
+func TestResume(t *testing.T) {
+	const slack = 10
+	tests := []struct {
+		name string
+		then func(*Recorder, Span) // after a wait from 0 to 100
+		want Wait
+	}{
+		{"blocked", func(_ *Recorder, s Span) {
+			time.Sleep(100)
+			s.Resume()
+			time.Sleep(100)
+			s.End()
+		}, Wait{End: 300}},
+		{"there already", func(_ *Recorder, s Span) {
+			time.Sleep(100)
+			s.Resume()
+			time.Sleep(slack)
+			s.Cancel()
+		}, Wait{End: 100}},
+		{"many quick reads", func(_ *Recorder, s Span) {
+			for range 50 {
+				s.Resume()
+				time.Sleep(1)
+				s.End()
+			}
+		}, Wait{End: 150}},
+		{"moved on", func(r *Recorder, s Span) {
+			r.Open(Wait{Goroutine: 1})
+			s.Resume()
+			time.Sleep(100)
+			s.End()
+		}, Wait{End: 100}},
+		{"canceled", func(_ *Recorder, s Span) {
+			s.Resume()
+			time.Sleep(100)
+			s.Cancel()
+		}, Wait{End: 200, Unfinished: true}},
+		{"still blocked", func(_ *Recorder, s Span) {
+			s.Resume()
+			time.Sleep(100)
+		}, Wait{End: 200, Unfinished: true, Open: true}},
+	}
+	for _, tt := range tests {
+		synctest.Test(t, func(t *testing.T) {
+			r := NewRecorder()
+			r.Slack = slack
+			start := time.Now()
+			time.Sleep(50)
+			span := r.Open(Wait{Goroutine: 1})
+			span.Backdate(start)
+			time.Sleep(50)
+			span.End()
+			tt.then(r, span)
+			tt.want.Goroutine = 1
+			if got := r.Waits()[0]; got != tt.want {
+				t.Errorf("%s: got %+v, want %+v", tt.name, got, tt.want)
+			}
+		})
+	}
 }
 
 func TestRoundsAndPeak(t *testing.T) {
@@ -66,42 +129,8 @@ func TestRoundsAndPeak(t *testing.T) {
 		{"instant after a wait", spans(0, 1, 1, 1, 1, 1), 2, 1},
 	}
 	for _, tt := range tests {
-		if rounds, peak := Rounds(tt.waits), Peak(tt.waits); rounds != tt.rounds || peak != tt.peak {
+		if rounds, peak := (Timeline{Waits: tt.waits}).Rounds(), Peak(tt.waits); rounds != tt.rounds || peak != tt.peak {
 			t.Errorf("%s: %d rounds, peak %d; want %d, %d", tt.name, rounds, peak, tt.rounds, tt.peak)
-		}
-	}
-}
-
-func TestRoundsAndPeakMatchTheirDefinitions(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 1))
-	for range 2000 {
-		waits := make([]Wait, 1+random.IntN(12))
-		for i := range waits {
-			start := time.Duration(random.IntN(15))
-			waits[i] = Wait{Start: start, End: start + time.Duration(1+random.IntN(5))}
-		}
-		rounds, peak := Rounds(waits), Peak(waits)
-
-		slices.SortFunc(waits, func(a, b Wait) int { return cmp.Compare(a.Start, b.Start) })
-		round, inFlight := make([]int, len(waits)), make([]int, len(waits))
-		for i, w := range waits {
-			var last time.Duration
-			for _, v := range waits {
-				if v.End <= w.Start {
-					last = max(last, v.End)
-				} else if v.Start <= w.Start {
-					inFlight[i]++
-				}
-			}
-			round[i] = 1
-			for j, v := range waits {
-				if v.End == last {
-					round[i] = max(round[i], round[j]+1)
-				}
-			}
-		}
-		if rounds != slices.Max(round) || peak != slices.Max(inFlight) {
-			t.Fatalf("%v: %d rounds, peak %d; want %d, %d", waits, rounds, peak, slices.Max(round), slices.Max(inFlight))
 		}
 	}
 }
@@ -124,22 +153,61 @@ func TestBar(t *testing.T) {
 
 func TestWaterfall(t *testing.T) {
 	const s = time.Second
-	got := Waterfall([]Wait{
-		{"GET /users/1", 0, s, "a.go:1", false},
-		{"SELECT *\n\tFROM t\x1b", 0, 2 * s, "", false},
-		{"GET /users/22", s, 2 * s, "a.go:1", false},
-		{"GET /users/3", 2 * s, 3 * s, "b.go:2", false},
-		{"log", 2 * s, 3 * s, "c.go:3", true},
-	}, 3*s)
-	const want = `
-* |████████████████        |  0s–2s  GET /users/* (2× in a row)  a.go:1
-  |████████████████        |  0s–2s  SELECT * FROM t
+	tests := []struct {
+		name     string
+		timeline Timeline
+		want     string
+	}{
+		{"folded", Timeline{Elapsed: 3 * s, Waits: []Wait{
+			{Label: "GET /users/1", End: s, Site: "a.go:1", Host: "one.test"},
+			{Label: "SELECT *\n\tFROM t\x1b", End: 2 * s},
+			{Label: "GET /users/22", Start: s, End: 2 * s, Site: "a.go:1", Host: "one.test"},
+			{Label: "GET /users/3", Start: 2 * s, End: 3 * s, Site: "b.go:2", Host: "one.test"},
+			{Label: "log", Start: 2 * s, End: 3 * s, Site: "c.go:3", Unfinished: true},
+		}}, `
+  |████████████████        |  0s–2s  GET /users/* (2× in a row)  a.go:1
+* |████████████████        |  0s–2s  SELECT * FROM t
 * |                ████████|  2s–3s  GET /users/3                b.go:2
   |                ░░░░░░░░|  2s–3s  log (unfinished)            c.go:3
-* the longest chain of waits that follow one another
-`
-	if got != want[1:] {
-		t.Errorf("got\n%swant%s", got, want)
+* the critical path: the waits that decide the elapsed time
+`},
+		{"hosts and callers", Timeline{Elapsed: 3 * s, Waits: []Wait{
+			{Label: "POST /", End: s, Site: "a.go:1", Stack: "a.go:1 < b.go:1", Host: "db1.test"},
+			{Label: "POST /", Start: s, End: 2 * s, Site: "a.go:1", Stack: "a.go:1 < b.go:2", Host: "db1.test"},
+			{Label: "POST /", Start: 2 * s, End: 3 * s, Site: "a.go:1", Stack: "a.go:1 < b.go:2", Host: "db2.test"},
+		}}, `
+* |████████                |  0s–1s  db1.test  POST /  a.go:1 < b.go:1
+* |        ████████        |  1s–2s  db1.test  POST /  a.go:1 < b.go:2
+* |                ████████|  2s–3s  db2.test  POST /  a.go:1
+* the critical path: the waits that decide the elapsed time
+`},
+		{"backoff", Timeline{Elapsed: 12 * s, Main: 1, Waits: []Wait{
+			{Label: "try", End: s, Goroutine: 1},
+			{Label: "watch", End: 12 * s, Goroutine: 2, Unfinished: true, Open: true},
+			{Label: "try", Start: 4 * s, End: 5 * s, Goroutine: 1},
+			{Label: "try", Start: 11 * s, End: 12 * s, Goroutine: 1},
+		}}, `
+* |██      ██            ██|  0s–12s  try (3× in a row)
+  |░░░░░░░░░░░░░░░░░░░░░░░░|  0s–12s  watch (unfinished)
+  |  ······  ············  |  1s–11s  no recorded wait (9s in 2 gaps)
+* the critical path: the waits that decide the elapsed time
+`},
+		{"no waits", Timeline{Elapsed: s}, `
+  |························|  0s–1s  no recorded wait (1s)
+`},
+		{"real clock", Timeline{Elapsed: 101_834_567, Slack: RealSlack, Waits: []Wait{
+			{Label: "a", Start: 41_234, End: 50_712_345},
+			{Label: "b", Start: 50_798_765, End: 101_765_432},
+		}}, `
+* |████████████            |  0s–51ms     a
+* |            ████████████|  51ms–102ms  b
+* the critical path: the waits that decide the elapsed time
+`},
+	}
+	for _, tt := range tests {
+		if got := tt.timeline.Waterfall(); got != tt.want[1:] {
+			t.Errorf("%s: got\n%swant%s", tt.name, got, tt.want)
+		}
 	}
 }
 
@@ -162,19 +230,19 @@ func TestFolding(t *testing.T) {
 		{inARow("SELECT " + strings.Repeat("é, ", 99) + "FROM t"), "é, FROM t\n"},
 	}
 	for _, tt := range tests {
-		if got := Waterfall(tt.waits, time.Minute); !strings.Contains(got, tt.want) {
+		if got := (Timeline{Waits: tt.waits, Elapsed: time.Minute}).Waterfall(); !strings.Contains(got, tt.want) {
 			t.Errorf("want %q in\n%s", tt.want, got)
 		}
 	}
 }
 
-func TestWaterfallFitsAScreenAndKeepsTheChain(t *testing.T) {
+func TestWaterfallFitsAScreenAndKeepsTheCriticalPath(t *testing.T) {
 	var waits []Wait
 	for i := range 1000 {
 		waits = append(waits, Wait{Site: fmt.Sprint(i), End: 1})
 	}
 	waits = append(waits, Wait{Label: "last", Start: 1, End: 2})
-	got := Waterfall(waits, 2)
+	got := Timeline{Waits: waits, Elapsed: 2}.Waterfall()
 	if strings.Count(got, "\n") != maxRows+2 || !strings.Contains(got, "last") || !strings.Contains(got, "981 more") {
 		t.Errorf("got\n%s", got)
 	}

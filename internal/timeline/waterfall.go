@@ -1,8 +1,11 @@
 package timeline
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
+	"sort"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -15,60 +18,173 @@ const (
 	maxLabel = 64
 )
 
-// Waterfall draws waits, which must be in order of start, on a scale from zero
-// to total. Repeats share a row, a star marks the rows of the longest chain,
-// and the whole fits a screen however many waits there are. Each line ends in
-// a newline.
-func Waterfall(waits []Wait, total time.Duration) string {
-	if len(waits) == 0 {
-		return ""
-	}
-	rows := fold(waits, withoutIDs)
+// Waterfall draws the waits. Repeats share a row, a star marks the rows of the
+// critical path, one row holds the time in which nothing was waited for, and the
+// whole fits a screen however many waits there are. Each line ends in a newline.
+func (t Timeline) Waterfall() string {
+	path := t.CriticalPath()
+	rows := fold(t.Waits, path, withoutIDs)
 	if len(rows) > maxRows {
-		rows = fold(waits, firstWord)
+		rows = fold(t.Waits, path, firstWord)
 	}
-	rows, omitted := shorten(rows)
+	gaps := t.gaps()
+	rows, omitted := shorten(rows, maxRows-min(len(gaps), 1))
 
-	var table strings.Builder
-	tw := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
-	for _, r := range rows {
-		mark, start, end := ' ', r.waits[0].Start, time.Duration(0)
-		if r.onChain {
-			mark = '*'
-		}
-		for _, w := range r.waits {
-			end = max(end, w.End)
-		}
-		fmt.Fprintf(tw, "%c |%s|\t%v–%v\t%s%s\t%s\n", mark, bar(r.waits, total, barWidth),
-			start, end, oneLine(r.label()), r.note(), r.waits[0].Site)
+	lines := t.waitLines(rows)
+	if len(gaps) > 0 {
+		gap := t.gapLine(gaps)
+		at := sort.Search(len(lines), func(i int) bool { return lines[i].start > gap.start })
+		lines = slices.Insert(lines, at, gap)
 	}
-	tw.Flush()
 
 	var b strings.Builder
-	for line := range strings.Lines(table.String()) {
-		fmt.Fprintln(&b, strings.TrimRight(line, " \n"))
+	for text := range strings.Lines(t.table(lines)) {
+		fmt.Fprintln(&b, strings.TrimRight(text, " \n"))
 	}
 	if omitted > 0 {
 		fmt.Fprintf(&b, "  … and %d more\n", omitted)
 	}
-	b.WriteString("* the longest chain of waits that follow one another\n")
+	if len(path) > 0 {
+		b.WriteString("* the critical path: the waits that decide the elapsed time\n")
+	}
 	return b.String()
 }
 
-// shorten keeps at most maxRows rows, those of the longest chain before others,
+// A line is what the waterfall prints for a row.
+type line struct {
+	critical         bool
+	start, end       time.Duration
+	bar              string
+	host, what, site string
+}
+
+func (t Timeline) waitLines(rows []row) []line {
+	lines := make([]line, len(rows))
+	type look struct{ host, label, site string }
+	looks := make([]look, len(rows))
+	alike := make(map[look]int)
+	for i, r := range rows {
+		looks[i] = look{oneLine(r.waits[0].Host), oneLine(r.label()), r.waits[0].Site}
+		alike[looks[i]]++
+	}
+	for i, r := range rows {
+		l := line{
+			critical: r.critical,
+			start:    r.waits[0].Start,
+			bar:      bar(r.waits, t.Elapsed, barWidth),
+			host:     looks[i].host,
+			what:     looks[i].label + r.note(),
+			site:     looks[i].site,
+		}
+		for _, w := range r.waits {
+			l.end = max(l.end, w.End)
+		}
+		if alike[looks[i]] > 1 {
+			l.site = cmp.Or(r.waits[0].Stack, l.site) // the rows differ further out
+		}
+		lines[i] = l
+	}
+	return lines
+}
+
+// gaps returns the stretches in which nothing was waited for, unless they come
+// to less than a hundredth of the time. A wait that is still open does not fill
+// them, since the work ended without it.
+func (t Timeline) gaps() []Wait {
+	var gaps []Wait
+	var reached time.Duration
+	add := func(until time.Duration) {
+		if until-reached > t.Slack {
+			gaps = append(gaps, Wait{Start: reached, End: until})
+		}
+	}
+	for _, w := range t.Waits {
+		if !w.Open && w.End > w.Start {
+			add(w.Start)
+			reached = max(reached, w.End)
+		}
+	}
+	add(t.Elapsed)
+	if length(gaps) < t.Elapsed/100 {
+		return nil
+	}
+	return gaps
+}
+
+func length(waits []Wait) time.Duration {
+	var sum time.Duration
+	for _, w := range waits {
+		sum += w.End - w.Start
+	}
+	return sum
+}
+
+func (t Timeline) gapLine(gaps []Wait) line {
+	note := t.Round(length(gaps)).String()
+	if len(gaps) > 1 {
+		note += fmt.Sprintf(" in %d gaps", len(gaps))
+	}
+	return line{
+		start: gaps[0].Start,
+		end:   gaps[len(gaps)-1].End,
+		bar:   strings.ReplaceAll(bar(gaps, t.Elapsed, barWidth), "█", "·"),
+		what:  "no recorded wait (" + note + ")",
+	}
+}
+
+// table aligns the lines. Hosts get a column only if there are several.
+func (t Timeline) table(lines []line) string {
+	hosts := make(map[string]bool)
+	for _, l := range lines {
+		hosts[l.host] = true
+	}
+	delete(hosts, "")
+
+	var b strings.Builder
+	tw := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
+	for _, l := range lines {
+		mark := ' '
+		if l.critical {
+			mark = '*'
+		}
+		fmt.Fprintf(tw, "%c |%s|\t%v–%v\t", mark, l.bar, t.Round(l.start), t.Round(l.end))
+		if len(hosts) > 1 {
+			fmt.Fprintf(tw, "%s\t", l.host)
+		}
+		fmt.Fprintf(tw, "%s\t%s\n", l.what, l.site)
+	}
+	tw.Flush()
+	return b.String()
+}
+
+// Round rounds d for reading: to three digits of the elapsed time on a real
+// clock and five on a virtual one, but never beyond milliseconds.
+func (t Timeline) Round(d time.Duration) time.Duration {
+	finest := t.Elapsed / 10_000
+	if t.Slack > 0 {
+		finest = t.Elapsed / 100
+	}
+	unit := time.Millisecond
+	for unit > max(finest, 1) {
+		unit /= 10
+	}
+	return d.Round(unit)
+}
+
+// shorten keeps at most limit rows, those of the critical path before others,
 // and returns them with the number of waits left out.
-func shorten(rows []row) (kept []row, omitted int) {
-	spare := maxRows
+func shorten(rows []row, limit int) (kept []row, omitted int) {
+	spare := limit
 	for _, r := range rows {
-		if r.onChain {
+		if r.critical {
 			spare--
 		}
 	}
 	for _, r := range rows {
-		if !r.onChain {
+		if !r.critical {
 			spare--
 		}
-		if len(kept) < maxRows && (r.onChain || spare >= 0) {
+		if len(kept) < limit && (r.critical || spare >= 0) {
 			kept = append(kept, r)
 		} else {
 			omitted += len(r.waits)

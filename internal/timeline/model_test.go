@@ -1,0 +1,207 @@
+package timeline
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+)
+
+const ms = time.Millisecond
+
+func sortByStart(waits []Wait) {
+	slices.SortStableFunc(waits, func(a, b Wait) int { return cmp.Compare(a.Start, b.Start) })
+}
+
+// randomTimeline has many ties, and waits of every kind.
+func randomTimeline(random *rand.Rand) Timeline {
+	t := Timeline{Main: 1, Waits: make([]Wait, 1+random.IntN(14))}
+	for i := range t.Waits {
+		start := time.Duration(random.IntN(15))
+		t.Waits[i] = Wait{
+			Start:      start,
+			End:        start + time.Duration(random.IntN(6)),
+			Goroutine:  random.IntN(5),
+			Unfinished: random.IntN(6) == 0,
+		}
+		t.Elapsed = max(t.Elapsed, t.Waits[i].End+time.Duration(random.IntN(2)))
+	}
+	for i := range t.Waits {
+		if w := &t.Waits[i]; random.IntN(10) == 0 {
+			w.End, w.Unfinished, w.Open = t.Elapsed, true, true
+		}
+	}
+	sortByStart(t.Waits)
+	return t
+}
+
+func naiveRounds(waits []Wait) int {
+	round := make([]int, len(waits))
+	for i, w := range waits {
+		var last time.Duration
+		for _, v := range waits {
+			if v.Start < v.End && v.End <= w.Start {
+				last = max(last, v.End)
+			}
+		}
+		round[i] = 1
+		for j, v := range waits[:i] {
+			endedLast := v.Start < v.End && v.End == last
+			own := v.Goroutine != 0 && v.Goroutine == w.Goroutine && v.End <= w.Start && !v.Open
+			if endedLast || own {
+				round[i] = max(round[i], round[j]+1)
+			}
+		}
+	}
+	return slices.Max(round)
+}
+
+func naivePeak(waits []Wait) int {
+	peak := 1
+	for _, w := range waits {
+		inFlight := 0
+		for _, v := range waits {
+			if v.Start <= w.Start && w.Start < v.End {
+				inFlight++
+			}
+		}
+		peak = max(peak, inFlight)
+	}
+	return peak
+}
+
+// naivePath returns the path to a step that the goroutine begins at now, and
+// the time that it waits.
+func naivePath(t Timeline, now time.Duration, goroutine int) (path []int, waited time.Duration) {
+	pick := func(keep func(Wait) bool) (path []int, waited time.Duration) {
+		var end time.Duration
+		for i, w := range t.Waits {
+			if w.Open || w.Start == w.End || w.End > now || w.End < end || !keep(w) {
+				continue
+			}
+			before, d := naivePath(t, w.Start, w.Goroutine)
+			d += w.End - w.Start
+			if w.End > end || d > waited {
+				path, waited, end = append(before, i), d, w.End
+			}
+		}
+		return path, waited
+	}
+	justFinished := func(w Wait) bool { return w.End == now && !w.Unfinished }
+
+	own, ownWaited := pick(func(w Wait) bool { return goroutine != 0 && w.Goroutine == goroutine })
+	if own != nil && justFinished(t.Waits[own[len(own)-1]]) {
+		return own, ownWaited
+	}
+	if path, waited := pick(justFinished); path != nil {
+		return path, waited
+	}
+	if own != nil {
+		return own, ownWaited
+	}
+	return pick(func(w Wait) bool { return w.Goroutine == t.Main })
+}
+
+func TestShapeMatchesItsDefinitions(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 5000 {
+		tl := randomTimeline(random)
+		if got, want := tl.Rounds(), naiveRounds(tl.Waits); got != want {
+			t.Fatalf("%+v: %d rounds, want %d", tl, got, want)
+		}
+		if got, want := Peak(tl.Waits), naivePeak(tl.Waits); got != want {
+			t.Fatalf("%+v: peak %d, want %d", tl, got, want)
+		}
+		want, _ := naivePath(tl, tl.Elapsed, tl.Main)
+		if got := tl.CriticalPath(); !slices.Equal(got, want) {
+			t.Fatalf("%+v: critical path %v, want %v", tl, got, want)
+		}
+	}
+}
+
+func TestRoundsAreNeverFewerThanAGoroutineMadeInARow(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	for range 2000 {
+		var waits []Wait
+		most := 0
+		for goroutine := range 4 {
+			var now time.Duration
+			n := random.IntN(8)
+			most = max(most, n)
+			for range n {
+				start := now + time.Duration(random.IntN(10))*ms
+				now = start + time.Duration(random.IntN(20))*ms
+				waits = append(waits, Wait{Start: start, End: now, Goroutine: 1 + goroutine})
+			}
+		}
+		sortByStart(waits)
+		for _, slack := range []time.Duration{0, RealSlack} {
+			if got := (Timeline{Waits: waits, Slack: slack}).Rounds(); got < most {
+				t.Fatalf("%+v with slack %v: %d rounds, want at least %d", waits, slack, got, most)
+			}
+		}
+	}
+}
+
+// stages plays out fan-outs, one after another, in which each goroutine makes
+// some waits in a row. Timers and goroutines are late by what late returns.
+func stages(seed uint64, late func() time.Duration) Timeline {
+	random := rand.New(rand.NewPCG(seed, 3))
+	t := Timeline{Main: 1}
+	goroutine := t.Main
+	for range 1 + random.IntN(4) {
+		fork := t.Elapsed
+		for range 1 + random.IntN(5) {
+			goroutine++
+			now := fork
+			for range 1 + random.IntN(4) {
+				start := now + late()/4
+				now = start + time.Duration(2+random.IntN(8))*10*ms + late()
+				t.Waits = append(t.Waits, Wait{Start: start, End: now, Goroutine: goroutine})
+			}
+			t.Elapsed = max(t.Elapsed, now)
+		}
+	}
+	t.Elapsed += late()
+	sortByStart(t.Waits)
+	return t
+}
+
+func TestLatenessDoesNotChangeTheShape(t *testing.T) {
+	random := rand.New(rand.NewPCG(4, 4))
+	for seed := range uint64(2000) {
+		exact := stages(seed, func() time.Duration { return 0 })
+		late := stages(seed, func() time.Duration { return time.Duration(random.Int64N(int64(800 * time.Microsecond))) })
+		late.Slack = RealSlack
+		if got, want := late.Rounds(), exact.Rounds(); got != want {
+			t.Fatalf("%+v: %d rounds, want %d", late, got, want)
+		}
+		var waited time.Duration
+		for _, i := range late.CriticalPath() {
+			waited += (late.Waits[i].End - late.Waits[i].Start).Round(10 * ms)
+		}
+		if waited != exact.Elapsed {
+			t.Fatalf("%+v: the critical path waits %v, want %v", late, waited, exact.Elapsed)
+		}
+	}
+}
+
+func BenchmarkShape(b *testing.B) {
+	for _, n := range []int{100_000, 1_000_000} {
+		random := rand.New(rand.NewPCG(5, 5))
+		t := Timeline{Slack: RealSlack, Elapsed: time.Duration(n)*time.Microsecond + 50*ms}
+		for i := range n {
+			start := time.Duration(i) * time.Microsecond
+			end := start + time.Duration(random.Int64N(int64(50*ms)))
+			t.Waits = append(t.Waits, Wait{Label: "item", Start: start, End: end, Goroutine: random.IntN(n / 10)})
+		}
+		b.Run(fmt.Sprint("waits=", n), func(b *testing.B) {
+			for b.Loop() {
+				t.Rounds()
+				t.Waterfall()
+			}
+		})
+	}
+}

@@ -1,0 +1,111 @@
+package timeline
+
+import (
+	"container/heap"
+	"slices"
+	"time"
+)
+
+// CriticalPath returns the indexes of the waits that decide the elapsed time,
+// from first to last.
+//
+// It goes back from the end: to the finished wait that ended as the step began,
+// and otherwise to the same goroutine's previous wait. Before a goroutine's
+// first wait comes the previous wait of the main one. Of several that ended as
+// the step began, it takes the same goroutine's, or else the one with the most
+// waiting behind it. Waits that took no time or are still open decide nothing.
+func (t Timeline) CriticalPath() []int {
+	f := pathFinder{Timeline: t, previous: make(map[int]step)}
+	follows := make([]int, len(t.Waits))
+	behind := make([]time.Duration, len(t.Waits))
+	sweep(intervals(t.Waits), func(i int) {
+		s := f.before(t.Waits[i].Start, t.Waits[i].Goroutine)
+		follows[i], behind[i] = s.index, s.waited
+	}, func(i int) {
+		if w := &t.Waits[i]; w.End > w.Start && w.End <= t.Elapsed && !w.Open {
+			f.add(step{i, behind[i] + w.End - w.Start})
+		}
+	})
+
+	var path []int
+	for i := f.before(t.Elapsed, t.Main).index; i != none; i = follows[i] {
+		path = append(path, i)
+	}
+	slices.Reverse(path)
+	return path
+}
+
+// A step is a wait that has ended, and that another may follow.
+type step struct {
+	index  int
+	waited time.Duration // in it, and in the path that leads to it
+}
+
+// A pathFinder is told of the ends of waits in order of time, and says what a
+// step that begins next would follow.
+type pathFinder struct {
+	Timeline
+	previous map[int]step // by goroutine, the wait that ended last
+	finished stepHeap
+}
+
+func (f *pathFinder) add(s step) {
+	w := &f.Waits[s.index]
+	if !w.Unfinished {
+		heap.Push(&f.finished, s)
+	}
+	old, ok := f.previous[w.Goroutine]
+	if w.Goroutine != 0 && (!ok || w.End > f.Waits[old.index].End || s.waited > old.waited) {
+		f.previous[w.Goroutine] = s
+	}
+}
+
+// before returns what a step that the goroutine begins now follows.
+func (f *pathFinder) before(now time.Duration, goroutine int) step {
+	for len(f.finished) > 0 && !f.justEnded(f.finished[0], now) {
+		heap.Pop(&f.finished)
+	}
+	own, hasOwn := f.previous[goroutine]
+	switch {
+	case hasOwn && !f.Waits[own.index].Unfinished && now-f.Waits[own.index].End <= f.Slack:
+		return own
+	case len(f.finished) > 0:
+		return f.finished[0]
+	case hasOwn:
+		return own
+	}
+	if main, ok := f.previous[f.Main]; ok {
+		return main
+	}
+	return step{index: none}
+}
+
+// justEnded reports whether s ended as a step began at now. On a real clock
+// that is a matter of degree. The longer the wait, the longer the delay that it
+// is allowed, so that a ticker's quick call seldom qualifies by chance.
+func (f *pathFinder) justEnded(s step, now time.Duration) bool {
+	w := &f.Waits[s.index]
+	allowed := min(max((w.End-w.Start)/4, f.Slack/4), 3*f.Slack)
+	return now-w.End <= allowed
+}
+
+// A stepHeap has on top the step with the most waiting, and of those the first.
+type stepHeap []step
+
+func (h stepHeap) Len() int      { return len(h) }
+func (h stepHeap) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
+func (h *stepHeap) Push(s any)   { *h = append(*h, s.(step)) }
+
+func (h stepHeap) Less(i, j int) bool {
+	if h[i].waited != h[j].waited {
+		return h[i].waited > h[j].waited
+	}
+	return h[i].index < h[j].index
+}
+
+func (h *stepHeap) Pop() any {
+	last := len(*h) - 1
+	s := (*h)[last]
+	*h = (*h)[:last]
+	return s
+}

@@ -1,0 +1,76 @@
+package waittest
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"runtime/debug"
+	"slices"
+	"strings"
+)
+
+// An origin says whose code a function is.
+type origin int
+
+const (
+	plumbing    origin = iota // the standard library, this package and the event loop
+	libraryCode               // another module
+	userCode                  // the module under test
+)
+
+var (
+	thisPackage = reflect.TypeFor[Env]().PkgPath()
+	loopPackage = path.Join(path.Dir(thisPackage), "loop")
+	userModules = findUserModules() // before any test can change directory
+)
+
+var moduleRE = regexp.MustCompile(`(?m)^\s*module\s+"?([^\s"]+)`)
+
+// findUserModules returns the paths of the main module and of those whose
+// folders enclose it, since tests may be kept in a nested module.
+func findUserModules() []string {
+	var modules []string
+	if info, ok := debug.ReadBuildInfo(); ok {
+		modules = append(modules, info.Main.Path)
+	}
+	dir, err := os.Getwd() // a test starts in its package's folder
+	if err != nil {
+		return modules
+	}
+	for {
+		text, _ := os.ReadFile(filepath.Join(dir, "go.mod")) // most folders have none
+		if m := moduleRE.FindSubmatch(text); m != nil {
+			modules = append(modules, string(m[1]))
+		}
+		if dir == filepath.Dir(dir) {
+			return modules
+		}
+		dir = filepath.Dir(dir)
+	}
+}
+
+// originOf classifies a function by its full name, such as "net/http.(*Client).Do".
+func originOf(function string) origin {
+	pkg := packageOf(function)
+	root, _, _ := strings.Cut(pkg, "/")
+	holdsPkg := func(module string) bool { return strings.HasPrefix(pkg+"/", module+"/") }
+	switch {
+	case pkg == "", pkg == thisPackage, pkg == loopPackage:
+		return plumbing
+	case pkg == "main", pkg == "command-line-arguments", strings.HasSuffix(pkg, "_test"),
+		slices.ContainsFunc(userModules, holdsPkg):
+		return userCode
+	case strings.Contains(root, "."):
+		return libraryCode
+	}
+	return plumbing
+}
+
+// packageOf returns the import path in a function's full name.
+func packageOf(function string) string {
+	dir, name := path.Split(function)
+	name, _, _ = strings.Cut(name, ".")
+	return dir + strings.ReplaceAll(name, "%2e", ".")
+}

@@ -1,0 +1,193 @@
+package waittest_test
+
+import (
+	"context"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/waitbench/waitbench/waittest"
+)
+
+var starRE = regexp.MustCompile(`(?m)^\* \|.*\|  \S+ +(\w+)`)
+
+// starred returns the first word of each row that has a star.
+func starred(r waittest.Result) string {
+	var words []string
+	for _, m := range starRE.FindAllStringSubmatch(r.String(), -1) {
+		words = append(words, m[1])
+	}
+	return strings.Join(words, " ")
+}
+
+func TestRoundsAndCriticalPath(t *testing.T) {
+	withPauses := func(call func()) {
+		for range 20 {
+			call()
+			time.Sleep(50 * ms)
+		}
+	}
+	tests := []struct {
+		name   string
+		f      func(*waittest.Env)
+		rounds int
+		stars  string
+	}{
+		{"background call", func(e *waittest.Env) {
+			go wait(e, "audit", 980*ms)
+			withPauses(func() { wait(e, "item", 50*ms) })
+		}, 20, "item"},
+		{"background call beside requests", func(e *waittest.Env) {
+			go wait(e, "audit", 980*ms)
+			client := e.HTTPClient(echo, 50*ms)
+			withPauses(func() { get(t, client, "http://api.test/") })
+		}, 20, "GET"},
+		{"background call beside queries", func(e *waittest.Env) {
+			go wait(e, "audit", 980*ms)
+			db := e.DB("old", "", 50*ms)
+			withPauses(func() { must(db.Exec("INSERT", 1)) })
+		}, 20, "INSERT"},
+		{"cache calls", func(e *waittest.Env) {
+			var wg sync.WaitGroup
+			wg.Go(func() { wait(e, "search", 900*ms) })
+			for range 5 {
+				wait(e, "cache", ms)
+			}
+			wg.Wait()
+		}, 5, "search"},
+		{"ticker that ends with the call", func(e *waittest.Env) {
+			go func() {
+				for e.Context().Err() == nil {
+					time.Sleep(95 * ms)
+					wait(e, "metrics", 5*ms)
+				}
+			}()
+			wait(e, "user", 50*ms)
+			together(1, func(int) { wait(e, "search", 850*ms) })
+		}, 10, "user search"},
+		{"unfinished", func(e *waittest.Env) {
+			e.Begin("watch")
+			go wait(e, "audit", time.Hour)
+			wait(e, "item", 50*ms)
+			time.Sleep(50 * ms)
+		}, 1, "item"},
+		{"timeout", func(e *waittest.Env) {
+			ctx, cancel := context.WithTimeout(e.Context(), time.Second)
+			defer cancel()
+			_ = e.Wait(ctx, "slow", time.Hour)
+			wait(e, "fallback", 50*ms)
+		}, 2, "slow fallback"},
+		{"pause before a fan-out", func(e *waittest.Env) {
+			wait(e, "user", 50*ms)
+			time.Sleep(50 * ms)
+			together(3, func(int) { wait(e, "item", 50*ms) })
+		}, 2, "user item"},
+		{"overlapping on one goroutine", func(e *waittest.Env) {
+			endLong, endShort := e.Begin("long"), e.Begin("short")
+			time.Sleep(10 * ms)
+			endShort()
+			time.Sleep(10 * ms)
+			endLong()
+		}, 1, "long"},
+		{"instant and in a row", func(e *waittest.Env) {
+			for range 3 {
+				wait(e, "item", 0)
+			}
+		}, 3, ""},
+		{"instant and overlapping", func(e *waittest.Env) {
+			for _, end := range []func(){e.Begin("a"), e.Begin("b"), e.Begin("c")} {
+				end()
+			}
+		}, 1, ""},
+	}
+	for _, tt := range tests {
+		t.Run(tt.name, func(t *testing.T) {
+			if r := waittest.Run(t, tt.f); r.Rounds != tt.rounds || starred(r) != tt.stars {
+				t.Errorf("want %d rounds and stars on %q, got %v", tt.rounds, tt.stars, r)
+			}
+		})
+	}
+}
+
+// Waits that a goroutine or a mutex puts in a row are so on a machine of any speed.
+func TestRequestsInARowOnTheRealClock(t *testing.T) {
+	r := waittest.Run(t, func(e *waittest.Env) {
+		client := e.HTTPClient(sized(2<<20), ms)
+		var mu sync.Mutex
+		together(2, func(int) {
+			mu.Lock()
+			defer mu.Unlock()
+			for range 5 {
+				resp := must(client.Get("http://shop.test/"))
+				defer resp.Body.Close()
+			}
+		})
+	}, waittest.RealClock)
+	unfinished := slices.ContainsFunc(r.Timeline, func(w waittest.Wait) bool { return w.Unfinished })
+	if r.Waits != 10 || r.Rounds != 10 || r.Peak != 1 || unfinished {
+		t.Errorf("want 10 finished waits in a row, got %v", r)
+	}
+	if regexp.MustCompile(`\.\d{4}`).MatchString(r.String()) {
+		t.Errorf("want rounded times, got %v", r)
+	}
+}
+
+func TestWithLabel(t *testing.T) {
+	r := waittest.Run(t, func(e *waittest.Env) {
+		ctx := waittest.WithLabel(e.Context(), "load\n\x1b[2J%d")
+		req := must(http.NewRequestWithContext(ctx, http.MethodGet, "http://api.test/", nil))
+		must(e.HTTPClient(echo, ms).Do(req)).Body.Close()
+		must(e.DB("old", "", ms).ExecContext(waittest.WithLabel(ctx, "save"), "INSERT", 1))
+		_ = e.Wait(waittest.WithLabel(ctx, ""), "usual", ms)
+	})
+	for i, want := range []string{"load\n\x1b[2J%d", "save", "usual"} {
+		if got := r.Timeline[i].Label; got != want {
+			t.Errorf("got the label %q, want %q", got, want)
+		}
+	}
+	if s := r.String(); !strings.Contains(s, " load [2J%d ") {
+		t.Errorf("want the label as one line of text, got %q", s)
+	}
+}
+
+func TestHostsAndLinesStayApart(t *testing.T) {
+	nested := func(client *http.Client, url string) {
+		func() {
+			func() { get(t, client, url) }()
+		}()
+	}
+	var first, second string
+	r := waittest.Run(t, func(e *waittest.Env) {
+		client := e.HTTPClient(echo, 100*ms)
+		for _, url := range []string{"http://db1.test/", "http://db2.test/"} {
+			first = nextLine()
+			nested(client, url)
+		}
+		second = nextLine()
+		nested(client, "http://db1.test/")
+	})
+	s := r.String()
+	for _, want := range []string{"db1.test .*" + first, "db2.test ", "db1.test .*" + second} {
+		if !regexp.MustCompile(want).MatchString(s) || strings.Contains(s, "×") {
+			t.Errorf("want a row of its own for %s, got %s", want, s)
+		}
+	}
+}
+
+func TestRecursionFolds(t *testing.T) {
+	var descend func(e *waittest.Env, depth int)
+	descend = func(e *waittest.Env, depth int) {
+		wait(e, "node", ms)
+		if depth > 1 {
+			descend(e, depth-1)
+		}
+	}
+	r := waittest.Run(t, func(e *waittest.Env) { descend(e, 200) })
+	if rows := strings.Count(r.String(), "node"); rows > 3 {
+		t.Errorf("got %d rows:\n%v", rows, r)
+	}
+}
