@@ -15,8 +15,8 @@ type Urgency int
 // The urgencies, from least to most.
 const (
 	Idle     Urgency = iota // it looks unchanged
-	Suspect                 // it looks worse
-	Alarming                // it is near to being trouble if it stays in doubt
+	Suspect                 // it looks worse, or is too noisy to tell
+	Alarming                // it looks beyond the threshold
 	Owed                    // it has too few rounds for any verdict
 )
 
@@ -44,15 +44,22 @@ func (r Row) looksBeyond(n float64) bool {
 	return rule.beyond(n, r.Change)
 }
 
+// mayBeTrouble reports whether noise could hide a change that must not pass.
+// A few unlucky rounds would otherwise end its sampling for good.
+func (r Row) mayBeTrouble() bool {
+	const margin = 2 // standard errors
+	return r.mean+margin*r.stderr > doubtLimit*max(r.Rule.Threshold, leastDoubt)
+}
+
 // needing returns the row as unclear, with a need that is as urgent as the row
 // looks. The need is owed until the row has the least number of samples.
 func (r Row) needing(need Need, least int) Row {
 	switch {
 	case len(r.Old) < least:
 		need.Urgency = Owed
-	case r.looksBeyond(1.5):
+	case r.looksBeyond(1):
 		need.Urgency = Alarming
-	case r.looksBeyond(0.5):
+	case r.looksBeyond(0.5), r.mayBeTrouble():
 		need.Urgency = Suspect
 	}
 	r.Status, r.need = Unclear, need

@@ -201,7 +201,7 @@ func (h history) time() Row {
 		return h.short
 	case h.longShowsMore() && h.short.Status != Regressed:
 		return h.long.needing(Need{Long: true, Short: h.short.Status == Unclear}, 2)
-	case h.short.Status == Fine && longs == 1 && h.mayHideCost():
+	case longs == 1 && h.shortSeesNothing() && h.mayHideCost():
 		row := h.short.needing(Need{Long: true}, 0)
 		row.need.Urgency = Owed
 		return row
@@ -232,6 +232,9 @@ func (h history) exceeds(e Evidence) bool {
 }
 
 func (h history) shortLooksWorse() bool { return h.rule.exceeded(h.short.Change) }
+
+// shortSeesNothing reports whether enough short runs look to be within the threshold.
+func (h history) shortSeesNothing() bool { return len(h.Short) >= minToPass && !h.shortLooksWorse() }
 
 // longConfirms reports whether the long runs show at least half of the cost that
 // the short ones add to each operation. Of one that comes once, they show next to none.

@@ -188,3 +188,38 @@ func TestClearedAtTheLastLook(t *testing.T) {
 		t.Errorf("got %s: %v", r.Headline(), r.allTroubles())
 	}
 }
+
+func TestUrgency(t *testing.T) {
+	for _, c := range []struct {
+		times []float64
+		want  Urgency
+	}{
+		{[]float64{1, 1}, Owed},
+		{[]float64{0.96, 0.98, 1.02, 1.04}, Idle},
+		{[]float64{0.8, 0.95, 1, 1.2}, Suspect},
+		{[]float64{1, 1.03, 1.04, 1.06}, Suspect},
+		{[]float64{1, 1.04, 1.06, 1.06, 1.08, 1.12}, Alarming},
+	} {
+		b := byRounds("A", c.times...)
+		need := new(Gate).Needs(&Measurement{Benchmarks: []*Benchmark{b}})[b.ID]
+		if !need.Long || need.Urgency != c.want {
+			t.Errorf("%v: got %+v, want urgency %d", c.times, need, c.want)
+		}
+	}
+}
+
+// Noise in the short runs must not excuse a benchmark from a second long pair.
+func TestUnclearShortRunsMayHideCost(t *testing.T) {
+	b := byRounds("A", 1)
+	b.LongOnly = false
+	for _, seconds := range []float64{0.4, 0.5, 0.5, 0.6} {
+		b.Short = append(b.Short, Round{
+			Old: []*benchfmt.Result{timed("A", 1, 0.5, 0)},
+			New: []*benchfmt.Result{timed("A", 1, seconds, 0)},
+		})
+	}
+	need := new(Gate).Needs(&Measurement{Benchmarks: []*Benchmark{b}})[b.ID]
+	if !need.Long || need.Urgency != Owed {
+		t.Errorf("got %+v, want a long round that is owed", need)
+	}
+}
