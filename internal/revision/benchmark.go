@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -81,8 +80,14 @@ func (c *Comparison) runOnce(ctx context.Context, b *benchmark, side *pkg, n int
 		return run{}, &testbin.RunError{Err: errReportsFailure, Output: out}
 	case len(results) <= b.twin:
 		return run{}, &testbin.RunError{Err: errNoResult, Output: out}
+	case printed.UnitError != nil && side == b.new:
+		return run{}, &testbin.RunError{Err: printed.UnitError, Output: out}
 	}
-	maps.Copy(c.found.Units, printed.Units)
+	for key, unit := range printed.Units {
+		if side == b.new || c.found.Units[key] == nil { // where the sides disagree, the new one holds
+			c.found.Units[key] = unit
+		}
+	}
 
 	// Both sides go by one name, although the package may have moved.
 	result := results[b.twin]

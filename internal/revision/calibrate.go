@@ -48,7 +48,8 @@ func (c *Comparison) start(ctx context.Context, b *benchmark, glance bool) error
 	b.Long = append(b.Long, round)
 
 	b.shortN = shortIterations(steps, c.SampleTime.Seconds())
-	if glance || b.old == nil || c.Iterations > 0 || b.shortN == 0 {
+	ownLength := last.new.result.Iters != int(b.long.n) // it sets b.N, as waittest does
+	if glance || ownLength || b.old == nil || c.Iterations > 0 || b.shortN == 0 {
 		return nil
 	}
 	b.LongOnly = false
@@ -90,7 +91,8 @@ func (c *Comparison) ramp(ctx context.Context, b *benchmark, goal float64) (step
 			first = last
 		}
 		steps = append(steps, step{n, max(last.old.seconds(first.old), last.new.seconds(first.new))})
-		if c.Iterations > 0 || c.isExact(last.new.result) {
+		capped := float64(last.new.result.Iters) < n/2 // it sets b.N, so asking for more is no use
+		if c.Iterations > 0 || capped || c.isExact(last.new.result) {
 			break
 		}
 	}
