@@ -1,70 +1,88 @@
 package waittest
 
 import (
-	"cmp"
 	"flag"
 	"fmt"
 	"os"
 	"runtime"
-	"slices"
 	"sync"
 	"testing"
 	"time"
 )
 
-// Benchmark measures f as [Run] does, and reports three exact metrics in place
-// of ns/op: wait-ns/op (Elapsed), rounds/op and waits. One sample of each is
-// enough to compare.
+// Benchmark measures f as [Run] does, and reports three metrics in place of
+// ns/op: wait-ns/op (Elapsed), rounds/op and waits. Call it once in a benchmark
+// or sub-benchmark.
 //
-// Where waits compete for a limited resource, runs can differ. So Benchmark
-// calls f several times, reports the worst run, and logs it if they differed.
-// The number of calls does not follow b.N or -benchtime. Allocations are not
-// measured: -benchmem prints zeros.
+// Benchmark calls f several times, whatever b.N and -benchtime are. If the runs
+// are alike, the metrics are exact, and one result is enough to compare. With
+// jitter, or where waits compete for a limited resource, they differ. Then a
+// result has the worst of each metric in up to 100 runs, and Benchmark raises
+// -count to 10 for this benchmark, so that its noise can be seen.
 //
-// If the environment variable WAITTEST_WATERFALL names a file, Benchmark writes
-// the reported run to it, as [Result.String] draws it.
-func Benchmark(b *testing.B, f func(*Env)) {
+// With [RealClock], Elapsed is reported as real-wait-ns/op, which is not exact.
+// There are 10 results, each the median run of a quarter of a second.
+//
+// Allocations are not measured: -benchmem prints zeros.
+//
+// The environment variable WAITTEST_SAMPLES replaces the 10. If WAITTEST_WATERFALL
+// names a file, Benchmark writes the reported run to it, as [Result.String] draws it.
+func Benchmark(b *testing.B, f func(*Env), opts ...Option) {
 	b.Helper()
 	declareUnits()
 	b.StopTimer()
 	b.ResetTimer()
 
-	// To fill a -benchtime given in seconds, package testing calls a benchmark
-	// with a growing b.N, and prints only the last call. With the timer stopped,
-	// that is the sixth, in which b.N is at its limit.
-	const lastN = 1e9
-	worst, _ := mustMeasure(b, f)
-	if b.Failed() {
-		return
-	}
-	if d, timed := benchTime(); !timed || b.N >= lastN {
-		var runs int
-		worst, runs = worstRun(b, f, worst)
-		b.N = runs //nolint:staticcheck // to print the true number of runs
-	} else if d > time.Minute {
-		b.N = 1 //nolint:staticcheck // or testing's estimate of the next b.N overflows
-	}
-
-	b.ReportMetric(0, "ns/op") // a zero is not printed
-	b.ReportMetric(float64(worst.Elapsed), "wait-ns/op")
-	b.ReportMetric(float64(worst.Rounds), "rounds/op")
-	b.ReportMetric(float64(worst.Waits), "waits")
-
-	if file := os.Getenv("WAITTEST_WATERFALL"); file != "" {
-		if err := os.WriteFile(file, []byte(worst.String()), 0o666); err != nil {
-			b.Errorf("waittest: WAITTEST_WATERFALL: %v", err)
+	// Package testing calls a benchmark several times for one result, and the
+	// first call may come before -cpu takes effect. Any may be the one it prints.
+	s := &current
+	s.enter(b)
+	defer s.leave()
+	if procs := runtime.GOMAXPROCS(0); s.procs != procs {
+		taken := takeSample(b, f, opts, s.varies)
+		if b.Failed() {
+			return
 		}
+		s.add(taken, procs)
+		drawWaterfall(b, taken.shown)
 	}
+	report(b, s.latest)
 }
 
-// declareUnits tells readers of the output that the metrics have no noise. The
-// first call of a benchmark comes before its name is printed, so these lines
-// cannot split a result.
+// declareUnits tells readers of the output how to judge the metrics. The first
+// call of a benchmark comes before its name is printed, so these lines cannot
+// split a result.
 var declareUnits = sync.OnceFunc(func() {
 	fmt.Print("Unit wait-ns/op assume=exact better=lower\n" +
 		"Unit rounds/op assume=exact better=lower\n" +
 		"Unit waits assume=exact better=lower threshold=100%\n")
 })
+
+func report(b *testing.B, s sample) {
+	setIterations(b, s.runs)
+	b.ReportMetric(0, "ns/op") // a zero is not printed
+	b.ReportMetric(0, "B/op")
+	b.ReportMetric(0, "allocs/op")
+	b.ReportMetric(float64(s.shown.Elapsed), s.timeUnit)
+	b.ReportMetric(float64(s.rounds), "rounds/op")
+	b.ReportMetric(float64(s.waits), "waits")
+}
+
+// setIterations makes the result show the true number of runs.
+//
+// To fill a -benchtime in seconds, package testing calls again until the timer
+// shows that much, or until it predicts a billion iterations from b.N. With the
+// timer stopped, that takes a few calls. Left alone, b.N would overflow the
+// prediction for a long time; once set, it gives too low a one for a short time.
+// So a short time is spent, though not in the first call, which may precede -cpu.
+func setIterations(b *testing.B, runs int) {
+	if d, timed := benchTime(); timed && d < time.Second/time.Duration(runs) && b.N > 1 {
+		b.StartTimer()
+		time.Sleep(d)
+		b.StopTimer()
+	}
+	b.N = runs //nolint:staticcheck // there is no other way to set what is printed
+}
 
 // benchTime returns -benchtime, unless it is a count such as 1x.
 func benchTime() (d time.Duration, timed bool) {
@@ -76,66 +94,13 @@ func benchTime() (d time.Duration, timed bool) {
 	return d, err == nil
 }
 
-// worstRun repeats f and returns the worst result, and the number of runs that
-// it was chosen from.
-//
-// The repeats run on one processor. With more, goroutines now and then start in
-// an unusual order, and a gate would fail by whether that happened. Ties between
-// timers and in connection pools stay random, which repeats do explore.
-func worstRun(b *testing.B, f func(*Env), first Result) (Result, int) {
+func drawWaterfall(b *testing.B, r Result) {
 	b.Helper()
-	s := repeat(b, f, 1)
-	// But f may size a pool by GOMAXPROCS. Then no run on one processor is like
-	// any run on all of them.
-	if !s.overlaps(spread{best: first, worst: first}) {
-		if all := repeat(b, f, runtime.GOMAXPROCS(0)); !s.overlaps(all) {
-			s = all
-		}
+	file := os.Getenv("WAITTEST_WATERFALL")
+	if file == "" {
+		return
 	}
-	if compareResults(s.best, s.worst) != 0 {
-		b.Logf("waittest: %d runs differed, from %s to %s; reporting the worst", s.runs, s.best.summary(), s.worst.summary())
+	if err := os.WriteFile(file, []byte(r.String()), 0o666); err != nil {
+		b.Errorf("waittest: WAITTEST_WATERFALL: %v", err)
 	}
-	return s.worst, s.runs
 }
-
-// A spread is the range of some runs' results.
-type spread struct {
-	best, worst Result
-	runs        int
-}
-
-func (s spread) overlaps(t spread) bool {
-	return compareResults(s.best, t.worst) <= 0 && compareResults(t.best, s.worst) <= 0
-}
-
-// repeat runs f a few times to see whether its schedule varies, and if it does,
-// many times to find the worst. The larger or slower f is, the fewer runs it gets.
-func repeat(b *testing.B, f func(*Env), procs int) spread {
-	b.Helper()
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(procs))
-	deadline := time.Now().Add(2 * time.Second)
-	first, _ := mustMeasure(b, f)
-	size := max(first.Waits, 1)
-	limit := min(max(500/size, 2), 20)
-
-	s := spread{first, first, 1}
-	for ; s.runs < limit && time.Now().Before(deadline) && !b.Failed(); s.runs++ {
-		r, _ := mustMeasure(b, f)
-		if r.Elapsed != first.Elapsed || !slices.EqualFunc(r.Timeline, first.Timeline, sameTimes) {
-			limit = min(max(20_000/size, 10), 1000)
-		}
-		if compareResults(r, s.worst) > 0 {
-			s.worst = r
-		}
-		if compareResults(r, s.best) < 0 {
-			s.best = r
-		}
-	}
-	return s
-}
-
-func compareResults(a, b Result) int {
-	return cmp.Or(cmp.Compare(a.Elapsed, b.Elapsed), cmp.Compare(a.Rounds, b.Rounds), cmp.Compare(a.Waits, b.Waits))
-}
-
-func sameTimes(a, b Wait) bool { return a.Start == b.Start && a.End == b.End }

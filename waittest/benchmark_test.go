@@ -2,6 +2,8 @@ package waittest_test
 
 import (
 	"bytes"
+	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -19,6 +21,9 @@ func BenchmarkChild(b *testing.B) {
 	if !*child {
 		b.Skip("run by tests")
 	}
+	b.Run("jitter", func(b *testing.B) { waittest.Benchmark(b, retries(2)) })
+	b.Run("real", func(b *testing.B) { waittest.Benchmark(b, inARow(2, 60*ms), waittest.RealClock) })
+	b.Run("plain", func(b *testing.B) { time.Sleep(time.Duration(b.N)) })
 	b.Run("steady", func(b *testing.B) { waittest.Benchmark(b, manyWaits(3)) })
 	b.Run("varying", func(b *testing.B) {
 		random := rand.New(rand.NewPCG(1, 2))
@@ -41,7 +46,142 @@ func BenchmarkChild(b *testing.B) {
 			})
 		})
 	})
+	b.Run("late", func(b *testing.B) {
+		waittest.Benchmark(b, func(e *waittest.Env) {
+			lateRuns++
+			if lateRuns > 150 {
+				b.Fatal("worn out")
+			}
+			wait(e, "a", time.Duration(1+lateRuns%2)*ms)
+		})
+	})
+	b.Run("last", func(b *testing.B) { time.Sleep(time.Duration(b.N)) })
+	b.Run("calls", func(b *testing.B) {
+		waittest.Benchmark(b, func(*waittest.Env) { fmt.Fprintln(os.Stderr, "called") })
+	})
 	b.Run("fatal", func(b *testing.B) { waittest.Benchmark(b, func(*waittest.Env) { b.Fatal("wrong balance") }) })
+}
+
+var (
+	lateRuns int
+	jitter   = rand.New(rand.NewPCG(3, 4))
+)
+
+// retries tries a call n times, with a backoff of full jitter between.
+func retries(n int) func(*waittest.Env) {
+	return func(e *waittest.Env) {
+		wait(e, "try", 50*ms)
+		for i := 1; i < n; i++ {
+			time.Sleep(time.Duration(jitter.Int64N(int64(time.Second) << i)))
+			wait(e, "try", 50*ms)
+		}
+	}
+}
+
+func inARow(n int, d time.Duration) func(*waittest.Env) {
+	return func(e *waittest.Env) {
+		for range n {
+			wait(e, "a", d)
+		}
+	}
+}
+
+// runBenchmarks returns the results of some of BenchmarkChild's, by name.
+func runBenchmarks(t *testing.T, pattern string, flags ...string) (map[string][]*benchfmt.Result, string) {
+	t.Helper()
+	out, status := runChild(t, append(flags, "-test.run=^$", "-test.bench=Child/"+pattern)...)
+	if status != 0 {
+		t.Fatalf("exit status %d:\n%s", status, out)
+	}
+	results := map[string][]*benchfmt.Result{}
+	for r := benchfmt.NewReader(strings.NewReader(strings.ReplaceAll(out, "\x16", "")), "output"); r.Scan(); {
+		switch rec := r.Result().(type) {
+		case *benchfmt.Result:
+			name := strings.TrimPrefix(rec.Name.String(), "Child/")
+			results[name] = append(results[name], rec.Clone())
+		case *benchfmt.SyntaxError:
+			t.Error(rec)
+		}
+	}
+	return results, out
+}
+
+func TestBenchmarkSamplesOnlyWhatVaries(t *testing.T) {
+	t.Setenv("WAITTEST_SAMPLES", "3")
+	for flags, want := range map[string]map[string]int{
+		"-test.cpu=1 -test.benchtime=1x":                   {"jitter": 3, "plain": 1, "steady": 1},
+		"-test.cpu=1 -test.benchtime=1ms -test.count=2":    {"jitter": 3, "plain": 2, "steady": 2},
+		"-test.cpu=1 -test.benchtime=5x -test.count=4":     {"jitter": 4, "plain": 4, "steady": 4},
+		"-test.cpu=1 -test.benchtime=5x -test.v=test2json": {"jitter": 3, "plain": 1, "steady": 1},
+		"-test.cpu=1,2 -test.benchtime=5x -test.v": {
+			"jitter": 3, "jitter-2": 3, "plain": 1, "plain-2": 1, "steady": 1, "steady-2": 1,
+		},
+	} {
+		results, out := runBenchmarks(t, "(jitter|plain|steady)", strings.Fields(flags)...)
+		got := map[string]int{}
+		for name, rs := range results {
+			got[name] = len(rs)
+		}
+		if !maps.Equal(got, want) {
+			t.Errorf("%s: got %v results, want %v:\n%s", flags, got, want, out)
+		}
+	}
+}
+
+func TestBenchmarkWithJitter(t *testing.T) {
+	results, out := runBenchmarks(t, "jitter", "-test.cpu=1")
+	times := map[float64]bool{}
+	for _, r := range results["jitter"] {
+		elapsed, _ := r.Value("wait-sec/op")
+		times[elapsed] = true
+		rounds, _ := r.Value("rounds/op")
+		if rounds != 2 || elapsed > 2.1 || r.GetConfig("pkg") == "" {
+			t.Errorf("got %v in %v, want 2 rounds in up to 2.1 s, under the header", r.Values, r.Config)
+		}
+	}
+	if len(times) != 10 {
+		t.Errorf("got %d different times, want 10:\n%s", len(times), out)
+	}
+}
+
+func TestBenchmarkOnTheRealClock(t *testing.T) {
+	t.Setenv("WAITTEST_SAMPLES", "2")
+	results, out := runBenchmarks(t, "(real|steady)", "-test.cpu=1", "-test.benchtime=1h")
+	if len(results["real"]) != 2 || len(results["steady"]) != 1 || strings.Contains(out, "Unit real") {
+		t.Fatalf("want 2 results that are not exact, and 1 that is:\n%s", out)
+	}
+	for _, r := range results["real"] {
+		elapsed, _ := r.Value("real-wait-sec/op")
+		rounds, _ := r.Value("rounds/op")
+		waits, _ := r.Value("waits")
+		if len(r.Values) != 3 || elapsed < 0.12 || rounds != 2 || waits != 2 {
+			t.Errorf("got %v, want 2 waits in 2 rounds and at least 120 ms", r.Values)
+		}
+	}
+}
+
+func TestBenchmarkMeasuresOnceForAResult(t *testing.T) {
+	for _, benchtime := range []string{"1x", "100x", "1ns", "1s", "1h"} {
+		out, status := runChild(t, "-test.run=^$", "-test.bench=Child/calls", "-test.benchtime="+benchtime)
+		if n := strings.Count(out, "called"); status != 0 || n > 21 {
+			t.Errorf("%s: exit status %d after %d runs, want up to 21", benchtime, status, n)
+		}
+	}
+}
+
+func TestBenchmarkThatFailsLateLeavesTheCount(t *testing.T) {
+	out, status := runChild(t, "-test.run=^$", "-test.bench=Child/(late|last)", "-test.benchtime=1x", "-test.cpu=2")
+	if status != 1 || strings.Count(out, "FAIL: BenchmarkChild/late-2") != 1 || strings.Count(out, "Child/last") != 1 {
+		t.Errorf("exit status %d:\n%s", status, out)
+	}
+}
+
+func TestBenchmarkRefusesBadSamples(t *testing.T) {
+	t.Setenv("WAITTEST_SAMPLES", "0")
+	out, status := runChild(t, "-test.run=^$", "-test.bench=Child/steady")
+	if status != 1 || !strings.Contains(out, `WAITTEST_SAMPLES is "0"`) {
+		t.Errorf("exit status %d:\n%s", status, out)
+	}
 }
 
 func TestBenchmarkOutput(t *testing.T) {
@@ -49,6 +189,10 @@ func TestBenchmarkOutput(t *testing.T) {
 		"":                            1,
 		"-test.benchtime=1x":          1,
 		"-test.benchtime=100x":        1,
+		"-test.benchtime=1ns":         1,
+		"-test.benchtime=10ms":        1,
+		"-test.benchtime=100ms":       1,
+		"-test.benchtime=1h":          1,
 		"-test.benchtime=5m":          1,
 		"-test.count=2 -test.cpu=1,2": 4,
 		"-test.v":                     1,
@@ -94,6 +238,7 @@ func TestBenchmarkReportsTheWorstRun(t *testing.T) {
 func TestBenchmarkDrawsTheWorstRun(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "waterfall")
 	t.Setenv("WAITTEST_WATERFALL", file)
+	t.Setenv("WAITTEST_SAMPLES", "1")
 	out, status := runChild(t, "-test.run=^$", "-test.bench=Child/varying", "-test.benchtime=1x")
 	got := string(must(os.ReadFile(file)))
 	if status != 0 || !strings.HasPrefix(got, "50ms for 1 wait in 1 round") || !strings.Contains(got, "0s–50ms") {

@@ -80,13 +80,15 @@ func (b Binary) run(ctx context.Context, r Request, mark []byte, selection ...st
 		}
 	}
 	cmd := exec.CommandContext(limited, b.Path, b.Args...)
-	cmd.Args = append(cmd.Args, "-test.run=^$", "-test.count="+strconv.Itoa(max(r.Count, 1)))
+	count := strconv.Itoa(max(r.Count, 1))
+	cmd.Args = append(cmd.Args, "-test.run=^$", "-test.count="+count)
 	if r.Benchtime != "" {
 		cmd.Args = append(cmd.Args, "-test.benchtime="+r.Benchtime)
 	}
 	cmd.Args = slices.Concat(cmd.Args, selection, b.Operands)
 	cmd.Dir = b.Dir
-	cmd.Env = environ(cmd, b.Unset, b.Env)
+	// Unless told otherwise, package waittest adds to the count of a benchmark that varies.
+	cmd.Env = append(environ(cmd, b.Unset, b.Env), "WAITTEST_SAMPLES="+count)
 
 	out, err := combinedOutput(cmd, watch)
 	switch {
