@@ -141,7 +141,7 @@ func (e *Env) guard(what string, f func()) {
 	returned := false
 	defer func() {
 		if p := recover(); p != nil {
-			e.fail(fmt.Errorf("%s panicked: %v\n\n%s", what, p, panicStack()))
+			e.fail(fmt.Errorf("%s panicked: %v%s\n\n%s", what, p, rawAdvice(p), panicStack()))
 		} else if !returned {
 			e.fail(errExited)
 		}
