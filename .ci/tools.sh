@@ -1,6 +1,7 @@
 # Installs the pinned tools of .ci/run, once, and puts them on PATH.
 
 golangci_lint=v2.15.0 actionlint=v1.7.12 oxlint=1.100.0 bun=1.5.0
+newest_go=go1.27.3 # the go command fetches it
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/waitbench-ci/$golangci_lint-$actionlint-$oxlint-$bun
 mkdir -p "$tools"
 export PATH=$tools/bin:$tools/node_modules/.bin:$tools/node/bin:$PATH
