@@ -38,7 +38,15 @@ func TestGateBaseEndToEnd(t *testing.T) {
 		ts.Setenv("GOMODCACHE", modules)
 		ts.Setenv("TMPDIR", ts.Getenv("RUNNER_TEMP"))
 	}
-	runBaseScripts(t, "testdata/base-slow", map[string]func(*testscript.TestScript, bool, []string){"recipe": recipe})
+	// "waittest" lets the module in the current directory import that package.
+	waittest := func(ts *testscript.TestScript, _ bool, _ []string) {
+		const module = "github.com/waitbench/waitbench"
+		ts.Setenv("GOMODCACHE", modules)
+		ts.Check(ts.Exec("go", "mod", "edit", "-require", module+"@v0.0.0", "-replace", module+"="+root))
+		ts.Check(os.WriteFile(ts.MkAbs("go.sum"), []byte(ts.ReadFile(filepath.Join(root, "go.sum"))), 0o666))
+	}
+	commands := map[string]func(*testscript.TestScript, bool, []string){"recipe": recipe, "waittest": waittest}
+	runBaseScripts(t, "testdata/base-slow", commands)
 }
 
 // shellStart finds the start of a YAML literal or of a block in Markdown, and the indent of its first line.

@@ -23,6 +23,11 @@ func unpaired(c Cell, n int) Row {
 		c.Rule.Threshold = c.Rule.ExactThreshold
 	}
 	was, is := median(c.Old), median(c.New)
+	if c.Rule.Exact && c.varies() {
+		// Samples of 4 or 5 may have the same median as samples of 5 or 6.
+		was, _, _ = trimmedMean(c.Old)
+		is, _, _ = trimmedMean(c.New)
+	}
 	e := estimate(was, is, Fine)
 	e = e.between(e.Change, e.Change)
 
@@ -40,7 +45,12 @@ func unpaired(c Cell, n int) Row {
 		}
 		toScale = func(v float64) float64 { return v / size }
 	}
-	a, b := withoutOutliers(c.Old, toScale), withoutOutliers(c.New, toScale)
+	a, b := scaled(c.Old, toScale), scaled(c.New, toScale)
+	// What varies in an exact unit is the code's doing. It may take just two
+	// values, and without the rarer one would look steady.
+	if !c.Rule.Exact {
+		a, b = withoutOutliers(a), withoutOutliers(b)
+	}
 	if !constant(a) || !constant(b) {
 		df := len(a) + len(b) - 2
 		pooled := (squares(a) + squares(b)) / float64(df)
@@ -70,22 +80,28 @@ const tooMuchWorse = 1.5
 
 var tooNoisy = fmt.Sprintf("over %v× worse, but too noisy to prove it", tooMuchWorse)
 
-// withoutOutliers returns the sample on the given scale, in order, less at most
-// a fifth of it: the values more than 5 robust deviations from the median. The
-// deviation is taken as at least 3%, so a tight sample keeps its spread.
-func withoutOutliers(sample []float64, toScale func(float64) float64) []float64 {
-	xs, distances := make([]float64, len(sample)), make([]float64, len(sample))
+// scaled returns the sample on the given scale, in order.
+func scaled(sample []float64, toScale func(float64) float64) []float64 {
+	xs := make([]float64, len(sample))
 	for i, v := range sample {
 		xs[i] = toScale(v)
 	}
 	slices.Sort(xs)
+	return xs
+}
+
+// withoutOutliers returns a sorted sample less at most a fifth of it: the values
+// more than 5 robust deviations from the median. The deviation is taken as at
+// least 3%, so a tight sample keeps its spread.
+func withoutOutliers(xs []float64) []float64 {
+	distances := make([]float64, len(xs))
 	center := median(xs)
 	for i, x := range xs {
 		distances[i] = math.Abs(x - center)
 	}
 	const madToSigma = 1.4826
 	reach := 5 * max(madToSigma*median(distances), 0.03)
-	for range len(sample) / 5 {
+	for range len(xs) / 5 {
 		below, above := center-xs[0], xs[len(xs)-1]-center
 		switch {
 		case max(below, above) <= reach:
