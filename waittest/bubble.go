@@ -1,12 +1,12 @@
 package waittest
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"runtime/debug"
 	"slices"
-	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -22,25 +22,58 @@ const (
 	grace = time.Minute
 )
 
-// errExited is what t.Fatal and t.Skip look like from outside.
-var errExited = errors.New("the function or a handler called runtime.Goexit, or Fatal or Skip on another test's t")
+var (
+	// turn lets one virtual run go at a time. Two would trade timers through a
+	// sync.Pool, and the process has one flight recorder.
+	turn sync.Mutex
+	// running is the run that has the turn.
+	running atomic.Pointer[Env]
+)
 
-// measureVirtual calls f in a new bubble, while the calling goroutine keeps watch on
-// the real clock. It also returns the goroutines that libraries left behind.
-func measureVirtual(f func(*Env)) (Result, []goroutine, error) {
+// inVirtualRun reports whether the caller is one of a virtual run's goroutines.
+func inVirtualRun() bool {
+	e := running.Load()
+	return e != nil && e.bubble == currentBubble()
+}
+
+// measureVirtual calls f on a virtual clock. It also returns the goroutines
+// that libraries left behind.
+func measureVirtual(t testing.TB, f func(*Env)) (Result, []goroutine, error) {
+	turn.Lock()
+	defer turn.Unlock()
+	defer running.Store(nil)
+	prepareFor(t)
+	defer emptyPools()
+
+	recorder, err := startTrace()
+	if err != nil {
+		return Result{}, nil, err
+	}
+	result, left, err := watchBubble(f)
+	// Real I/O is the cause of whatever else went wrong.
+	return result, left, cmp.Or(checkTrace(recorder), err)
+}
+
+// watchBubble calls f in a new bubble, while the calling goroutine keeps watch
+// on the real clock.
+func watchBubble(f func(*Env)) (Result, []goroutine, error) {
 	var (
-		e       = new(Env)
-		result  Result
-		started = make(chan struct{})
-		done    = make(chan any, 1)
+		e      = new(Env)
+		result Result
+		done   = make(chan any, 1)
 	)
 	go func() {
 		defer func() { done <- recover() }()
+		mark(runStarts)
 		inBubble(func() {
 			e.bubble = currentBubble()
-			e.ctx, e.cancel = context.WithCancel(context.Background())
+			if e.bubble == "" {
+				e.fail(dumpError("it does not show the run's bubble"))
+				return
+			}
+			e.ctx, e.cancel = context.WithCancel(refuseRealHTTP(context.Background()))
 			e.recorder = e.newRecorder()
-			close(started)
+			running.Store(e)
 			result = e.run(f)
 		})
 	}()
@@ -49,26 +82,27 @@ func measureVirtual(f func(*Env)) (Result, []goroutine, error) {
 	for {
 		select {
 		case <-time.After(watchInterval):
-			<-started
+			if running.Load() != e {
+				continue // it has not started yet
+			}
 			if err := dog.check(); err != nil {
 				e.fail(err)
 				e.abandoned.Store(true)
-				hangUp(e.bubble, done)
 				return Result{}, nil, e.failure()
 			}
 		case p := <-done:
-			var left []goroutine
-			switch {
-			case p == nil:
-			case e.bubble == "":
-				e.fail(fmt.Errorf("cannot start a virtual clock: %v\n"+
-					"Call waittest from the test itself, not inside synctest.Test or another run", p))
-			default: // synctest panics if goroutines remain
-				if left = goroutinesIn(e.bubble); !onlyLibraries(left) {
-					e.fail(leakError(left))
-				}
+			if p == nil {
+				return result, nil, e.failure()
 			}
-			return result, left, e.failure()
+			if e.bubble == "" {
+				return Result{}, nil, fmt.Errorf("cannot start a virtual clock: %v.\nPass waittest.RealClock", p)
+			}
+			// synctest panics if goroutines remain.
+			left, err := goroutinesIn(e.bubble)
+			if err == nil && !onlyLibraries(left) {
+				err = leakError(left)
+			}
+			return result, left, cmp.Or(e.failure(), err)
 		}
 	}
 }
@@ -132,29 +166,6 @@ func (e *Env) await(done <-chan struct{}) bool {
 			return false
 		}
 	}
-	e.fail(deadlockError(goroutinesIn(e.bubble)))
+	e.fail(e.blame(deadlockError))
 	return false
-}
-
-// guard calls f, the user's code, and voids the run if f does not return.
-func (e *Env) guard(what string, f func()) {
-	returned := false
-	defer func() {
-		if p := recover(); p != nil {
-			e.fail(fmt.Errorf("%s panicked: %v%s\n\n%s", what, p, rawAdvice(p), panicStack()))
-		} else if !returned {
-			e.fail(errExited)
-		}
-	}()
-	f()
-	returned = true
-}
-
-// panicStack returns the stack of the panic that is being recovered.
-func panicStack() string {
-	stack := string(debug.Stack())
-	if i := strings.LastIndex(stack, "\npanic("); i >= 0 {
-		stack = stack[i:]
-	}
-	return tidy(strings.TrimSpace(stack))
 }

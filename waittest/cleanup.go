@@ -1,5 +1,10 @@
 package waittest
 
+import (
+	"context"
+	"testing"
+)
+
 // Cleanup registers f to be called when the measured function has returned and
 // [Env.Context] is canceled. The last registered is called first. Its waits are
 // not recorded.
@@ -37,3 +42,15 @@ func (e *Env) popCleanup() (f func(), ok bool) {
 	e.cleanups = e.cleanups[:last]
 	return f, true
 }
+
+// TB returns t with the Cleanup and Context of the run, to hand to a helper that
+// takes a [testing.TB] and is called inside the function.
+func (e *Env) TB(t testing.TB) testing.TB { return runTB{t, e} }
+
+type runTB struct {
+	testing.TB
+	e *Env
+}
+
+func (t runTB) Cleanup(f func())         { t.e.Cleanup(f) }
+func (t runTB) Context() context.Context { return t.e.Context() }

@@ -114,13 +114,3 @@ func (e *Env) outstanding() time.Duration {
 	defer e.mu.Unlock()
 	return max(time.Until(e.horizon), 0)
 }
-
-// spawn calls f under guard on a new goroutine, whose end closes the channel.
-func (e *Env) spawn(what string, f func()) <-chan struct{} {
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		e.guard(what, f)
-	}()
-	return done
-}

@@ -1,6 +1,7 @@
 package waittest_test
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"io"
@@ -8,7 +9,9 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -26,7 +29,7 @@ var child = flag.Bool("child", false, "run the tests and benchmarks that only a 
 // runChild runs this test binary again, and returns what it printed and its exit status.
 func runChild(t *testing.T, args ...string) (string, int) {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), must(os.Executable()), append(args, "-child", "-test.timeout=1m")...)
+	cmd := exec.CommandContext(t.Context(), must(os.Executable()), append([]string{"-child", "-test.timeout=1m"}, args...)...)
 	cmd.Env = append(os.Environ(), "GORACE=atexit_sleep_ms=0")
 	out, err := cmd.CombinedOutput()
 	if cmd.ProcessState == nil {
@@ -53,29 +56,16 @@ func serving(fail func(*testing.T)) func(*testing.T) {
 	})
 }
 
-// realServer makes requests to a server on the loopback interface.
-func realServer(client func(*httptest.Server) *http.Client, pause time.Duration) func(*testing.T) {
-	return func(t *testing.T) {
-		srv := httptest.NewServer(echo)
-		defer srv.Close()
-		waittest.Run(t, func(*waittest.Env) {
-			for range 3 {
-				if resp, err := client(srv).Get(srv.URL); err == nil {
-					_, _ = io.Copy(io.Discard, resp.Body)
-					resp.Body.Close()
-				}
-				time.Sleep(pause)
-			}
-		})
-	}
-}
-
 // Each failure must print each of its wants exactly once.
-var failures = []struct {
+type failure struct {
 	name string
 	test func(*testing.T)
 	want []string
-}{
+}
+
+var failures = slices.Concat(clockFailures, realIOFailures, realClockFailures)
+
+var clockFailures = []failure{
 	{"fatal", running(func(t *testing.T, _ *waittest.Env) {
 		go func() { select {} }()
 		t.Fatal("wrong balance")
@@ -84,7 +74,7 @@ var failures = []struct {
 	{"handler-panic", serving(func(*testing.T) { panic("boom") }),
 		[]string{"the handler of GET /bad panicked: boom"}},
 	{"panic", running(func(*testing.T, *waittest.Env) { panic("boom") }),
-		[]string{"the function panicked: boom", "\n        panic\n"}},
+		[]string{"the function panicked: boom at failure_test.go:"}},
 	{"goexit", running(func(*testing.T, *waittest.Env) { runtime.Goexit() }), []string{"called runtime.Goexit"}},
 	{"deadlock", running(func(_ *testing.T, e *waittest.Env) {
 		e.HTTPClient(echo, ms)
@@ -121,26 +111,32 @@ var failures = []struct {
 			defer mu.Unlock()
 			wait(e, "a", ms)
 		})
-	}), []string{"a mutex is held across a wait", "[sync.Mutex.Lock]", "waittest_test.wait\n"}},
+	}), []string{"a mutex is held across a wait", "[sync.Mutex.Lock]", "waittest_test.wait "}},
 	{"shared-transaction", running(func(_ *testing.T, e *waittest.Env) {
 		tx := must(e.DB("old", "", ms).Begin())
 		together(2, func(int) { must(tx.Exec("INSERT", 1)) })
 	}), []string{"one statement at a time"}},
-	{"socket-inside", running(func(*testing.T, *waittest.Env) {
-		srv := httptest.NewServer(echo)
-		defer srv.Close()
-		time.Sleep(ms)
-	}), []string{"real socket", "e.HTTPClient", "httptest.(*Server).goServe.func1"}},
-	{"socket-outside", realServer((*httptest.Server).Client, 0), []string{"real socket"}},
-	{"socket-default-client", realServer(func(*httptest.Server) *http.Client { return http.DefaultClient }, ms),
-		[]string{"real socket"}},
-	{"socket-http2", func(t *testing.T) {
-		srv := httptest.NewUnstartedServer(echo)
-		srv.EnableHTTP2 = true
-		srv.StartTLS()
-		defer srv.Close()
-		waittest.Run(t, func(*waittest.Env) { get(t, srv.Client(), srv.URL) })
-	}, []string{"real socket"}},
+	{"pipe", running(func(t *testing.T, _ *waittest.Env) {
+		r, w, _ := os.Pipe()
+		t.Cleanup(func() { w.Close() })
+		_, _ = r.Read(make([]byte, 1))
+	}), []string{"parked on a real socket or pipe at failure_test.go:"}},
+	{"cleanup-panic", running(func(t *testing.T, e *waittest.Env) {
+		e.Cleanup(func() { t.Log("the next cleanup ran") })
+		e.Cleanup(func() { panic("boom") })
+	}), []string{"a cleanup panicked: boom", "the next cleanup ran"}},
+	{"cleanup-deadlock", running(func(_ *testing.T, e *waittest.Env) {
+		e.Cleanup(func() { select {} })
+	}), []string{"deadlock: "}},
+	{"many-deep-leaks", running(func(*testing.T, *waittest.Env) {
+		for depth := range 200 {
+			go recurse(depth, refreshForever)
+			go recurse(depth, func() { select {} })
+		}
+	}), []string{"left running", "… and "}},
+	{"deep-panic", running(func(*testing.T, *waittest.Env) {
+		recurse(200, func() { panic("boom") })
+	}), []string{"panicked: boom"}},
 	{"outside-channel", func(t *testing.T) {
 		outside := make(chan int)
 		waittest.Run(t, func(*waittest.Env) { <-outside })
@@ -160,6 +156,14 @@ var failures = []struct {
 	}, []string{"never blocks"}},
 }
 
+func recurse(depth int, f func()) {
+	if depth == 0 {
+		f()
+		return
+	}
+	recurse(depth-1, f)
+}
+
 func refreshForever() {
 	for {
 		time.Sleep(time.Second)
@@ -171,7 +175,7 @@ func TestChild(t *testing.T) {
 		t.Skip("fails on purpose; TestFailures runs it")
 	}
 	*waittest.WatchInterval = 5 * ms
-	for _, f := range failures {
+	for _, f := range slices.Concat(failures, crashes) {
 		t.Run(f.name, func(t *testing.T) {
 			f.test(t)
 			t.Log("went on after the failure")
@@ -180,7 +184,13 @@ func TestChild(t *testing.T) {
 	t.Run("next", running(func(_ *testing.T, e *waittest.Env) { wait(e, "a", ms) }))
 }
 
+// isClocksFault reports whether a failure could be the virtual clock's doing.
+func isClocksFault(name string) bool {
+	return !regexp.MustCompile(`^real-|fatal|panic|goexit|unknown-driver`).MatchString(name)
+}
+
 func TestFailures(t *testing.T) {
+	const framing = 7 // lines that package testing prints
 	for _, f := range failures {
 		t.Run(f.name, func(t *testing.T) {
 			t.Parallel()
@@ -190,6 +200,12 @@ func TestFailures(t *testing.T) {
 					t.Errorf("printed %q %d times, want once", want, n)
 				}
 			}
+			if lines := strings.Count(out, "\n"); lines > 24+framing {
+				t.Errorf("printed %d lines, want a screenful", lines)
+			}
+			if isClocksFault(f.name) && !strings.Contains(out, "waittest.RealClock") {
+				t.Error("RealClock is not named")
+			}
 			if status != 1 || strings.Contains(out, "went on") || strings.Contains(out, "DATA RACE") || t.Failed() {
 				t.Errorf("exit status %d, output:\n%s", status, out)
 			}
@@ -197,10 +213,50 @@ func TestFailures(t *testing.T) {
 	}
 }
 
-func TestStoppedTimeIsReportedAtOnce(t *testing.T) {
-	out, _ := runChild(t, "-test.run=^TestChild$/^outside-channel$")
-	if !strings.HasPrefix(out, "TestChild/outside-channel: waittest: virtual time has stopped") {
-		t.Errorf("want the cause ahead of the test's log, got:\n%s", out)
+// Go may end the process after these. The diagnosis must be out by then.
+var crashes = []failure{
+	{"t-cleanup", running(func(t *testing.T, _ *waittest.Env) { startWorker(t) }),
+		[]string{"left running at cleanup_test.go:", "e.Cleanup"}},
+	{"t-cleanup-library", running(func(t *testing.T, _ *waittest.Env) {
+		workers := pool.New().WithMaxGoroutines(1)
+		workers.Go(func() {})
+		t.Cleanup(workers.Wait)
+	}), []string{"a library left a goroutine running", "e.Cleanup"}},
+	{"t-context", running(func(t *testing.T, _ *waittest.Env) {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		<-ctx.Done()
+	}), []string{"deadlock: "}},
+	{"waitgroup", func(t *testing.T) {
+		var wg sync.WaitGroup
+		defer wg.Add(1)
+		waittest.Run(t, func(*waittest.Env) { wg.Go(refreshForever) })
+	}, []string{"left running at failure_test.go:"}},
+	{"kept-alive", func(t *testing.T) {
+		srv := httptest.NewServer(echo)
+		defer srv.Close()
+		waittest.Run(t, func(*waittest.Env) { request(context.Background(), srv.Client(), srv.URL) })
+	}, []string{"used a real socket at realio_test.go:"}},
+	{"kept-alive-http2", func(t *testing.T) {
+		srv := newHTTP2Server()
+		defer srv.Close()
+		waittest.Run(t, func(*waittest.Env) { request(context.Background(), srv.Client(), srv.URL) })
+	}, []string{"used a real socket at realio_test.go:"}},
+}
+
+func TestDiagnosisComesBeforeACrash(t *testing.T) {
+	for _, c := range crashes {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			out, status := runChild(t, "-test.run=^TestChild$/^"+c.name+"$")
+			early, _, _ := strings.Cut(out, "--- FAIL")
+			early, _, _ = strings.Cut(early, "fatal error")
+			for _, want := range append(c.want, "TestChild/"+c.name+": waittest: ", "waittest.RealClock") {
+				if status == 0 || !strings.Contains(early, want) {
+					t.Fatalf("exit status %d, want %q ahead of the rest:\n%s", status, want, out)
+				}
+			}
+		})
 	}
 }
 

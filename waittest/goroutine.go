@@ -1,51 +1,20 @@
 package waittest
 
 import (
+	"cmp"
 	"fmt"
-	"regexp"
+	"path"
 	"runtime"
 	"slices"
 	"strings"
 )
 
-// A goroutine is one entry of a stack dump, which is the only place where the
-// runtime tells what the goroutines of a bubble are doing.
+// A goroutine is what one goroutine was doing at some moment.
 type goroutine struct {
-	state string // "running", "IO wait", "sleep (durable)"
-	stack string // without the header
-}
-
-var (
-	headerRE = regexp.MustCompile(`^goroutine \d+ [^\[\n]*\[([^,\]\n]+)[^\n]*?, synctest bubble (\d+)`)
-	noiseRE  = regexp.MustCompile(`(?m)\([^()\n]*\)$| \+0x[0-9a-f]+.*$| in goroutine \d+$`)
-)
-
-// currentBubble returns the number of the caller's bubble.
-func currentBubble() string {
-	var buf [160]byte
-	_, rest, _ := strings.Cut(string(buf[:runtime.Stack(buf[:], false)]), "synctest bubble ")
-	return rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))]
-}
-
-// goroutinesIn returns the goroutines of a bubble.
-func goroutinesIn(bubble string) []goroutine {
-	for size := 1 << 20; ; size *= 4 {
-		buf := make([]byte, size)
-		if n := runtime.Stack(buf, true); n < size {
-			return parseDump(string(buf[:n]), bubble)
-		}
-	}
-}
-
-func parseDump(dump, bubble string) []goroutine {
-	var gs []goroutine
-	for entry := range strings.SplitSeq(dump, "\n\n") {
-		header, stack, _ := strings.Cut(entry, "\n")
-		if m := headerRE.FindStringSubmatch(header); m != nil && m[2] == bubble {
-			gs = append(gs, goroutine{m[1], strings.TrimSpace(stack)})
-		}
-	}
-	return gs
+	state  string          // "running", "IO wait", "sleep (durable)"
+	bubble string          // its number, if any
+	stack  string          // as dumped, with arguments
+	frames []runtime.Frame // innermost first; the last may be the go statement
 }
 
 // idle reports whether g lets the virtual clock advance.
@@ -68,60 +37,100 @@ func (g goroutine) stopsClock() bool {
 func (g goroutine) busy() bool { return !g.idle() && !g.stopsClock() }
 
 // readsHTTP reports whether g is the reader of an HTTP client's connection.
+// The package and type that read HTTP/2 differ between releases of Go.
 func (g goroutine) readsHTTP() bool {
-	return g.calls("net/http.(*persistConn).readLoop") || g.calls("net/http.(*http2ClientConn).readLoop")
+	return slices.ContainsFunc(g.frames, func(f runtime.Frame) bool {
+		return strings.HasPrefix(f.Function, "net/http") && strings.HasSuffix(f.Function, "Conn).readLoop")
+	})
 }
 
 func (g goroutine) calls(function string) bool {
-	return strings.Contains("\n"+g.stack, "\n"+function+"(")
+	return slices.ContainsFunc(g.frames, func(f runtime.Frame) bool { return f.Function == function })
 }
+
+func (g goroutine) same(h goroutine) bool { return g.state == h.state && g.stack == h.stack }
 
 // origin returns the origin of the code on g's stack that is nearest the user.
 func (g goroutine) origin() origin {
 	nearest := plumbing
-	for line := range strings.Lines(tidy(g.stack)) {
-		if !strings.HasPrefix(line, "\t") {
-			function, _, _ := strings.Cut(strings.TrimPrefix(line, "created by "), "[")
-			nearest = max(nearest, originOf(function))
-		}
+	for _, f := range g.frames {
+		nearest = max(nearest, originOf(f.Function))
 	}
 	return nearest
 }
 
-// tidy drops arguments, offsets and the frames that called the user's function.
-func tidy(stack string) string {
-	stack, _, _ = strings.Cut(stack, "\n"+thisPackage+".(*Env).run.func")
-	stack, _, _ = strings.Cut(stack, "\n"+thisPackage+".(*Env).guard(")
-	return noiseRE.ReplaceAllString(stack, "")
-}
+func (g goroutine) runsUserCode() bool { return g.origin() == userCode }
 
 func filter(gs []goroutine, keep func(goroutine) bool) []goroutine {
 	return slices.DeleteFunc(slices.Clone(gs), func(g goroutine) bool { return !keep(g) })
 }
 
-// describe prints a few stacks, with identical ones folded. If any runs the
-// user's code or a library's, those that run only plumbing are left out.
-func describe(gs []goroutine) string {
-	const maxStacks = 5
-	counts := make(map[goroutine]int)
-	var distinct []goroutine
+// at names the user's line in the first of gs that has one, as " at page.go:12".
+func at(gs ...goroutine) string {
+	i := slices.IndexFunc(gs, goroutine.runsUserCode)
+	if i < 0 {
+		return ""
+	}
+	return " at " + placeOf(gs[i].frames).site
+}
+
+// maxStacks keeps a diagnosis within a screen.
+const maxStacks = 3
+
+// describe prints at most limit stacks, the user's first, with identical ones
+// folded. Those that run only plumbing are left out if there are others.
+func describe(gs []goroutine, limit int) string {
+	if own := filter(gs, func(g goroutine) bool { return g.origin() != plumbing }); len(own) > 0 {
+		gs = own
+	}
+	type stack struct {
+		state, text string
+		origin      origin
+	}
+	counts := make(map[stack]int)
+	var distinct []stack
 	for _, g := range gs {
-		g.stack = tidy(g.stack)
-		if counts[g]++; counts[g] == 1 {
-			distinct = append(distinct, g)
+		s := stack{g.state, g.excerpt(), g.origin()}
+		counts[s]++
+		if counts[s] == 1 {
+			distinct = append(distinct, s)
 		}
 	}
-	if own := filter(distinct, func(g goroutine) bool { return g.origin() != plumbing }); len(own) > 0 {
-		distinct = own
-	}
+	slices.SortStableFunc(distinct, func(a, b stack) int { return cmp.Compare(b.origin, a.origin) })
 
 	var b strings.Builder
-	for i, g := range distinct {
-		if i == maxStacks {
-			fmt.Fprintf(&b, "\n\n… and %s", count(len(distinct)-i, "other stack"))
+	for i, s := range distinct {
+		if i == limit {
+			fmt.Fprintf(&b, "\n… and %s", count(len(distinct)-i, "other stack"))
 			break
 		}
-		fmt.Fprintf(&b, "\n\n%s [%s]:\n%s", count(counts[g], "goroutine"), g.state, g.stack)
+		fmt.Fprintf(&b, "\n%s [%s]:%s", count(counts[s], "goroutine"), s.state, s.text)
+	}
+	return b.String()
+}
+
+// excerpt prints the few frames that tell the most, a line each: the innermost
+// of a library, the one that the user called, and the user's own.
+func (g goroutine) excerpt() string {
+	const maxLines = 4
+	innermost := func(o origin) int {
+		return slices.IndexFunc(g.frames, func(f runtime.Frame) bool { return originOf(f.Function) == o })
+	}
+	nearest := g.origin()
+	library, callee := innermost(libraryCode), innermost(nearest)-1
+	var shown []runtime.Frame
+	for i, f := range g.frames {
+		if len(shown) < maxLines && (i == library || i == callee || originOf(f.Function) == nearest) {
+			shown = append(shown, f)
+		}
+	}
+	return printFrames(shown)
+}
+
+func printFrames(frames []runtime.Frame) string {
+	var b strings.Builder
+	for _, f := range frames {
+		fmt.Fprintf(&b, "\n    %s  %s:%d", path.Base(f.Function), f.File, f.Line)
 	}
 	return b.String()
 }

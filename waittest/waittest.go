@@ -9,8 +9,9 @@
 // client, a database or a fake from the [Env], whose waits are recorded.
 //
 // The function must create the channels, timers and contexts that it waits on,
-// and must not use the real network. If it stops the clock, deadlocks, panics
-// or leaves a goroutine behind, the test fails with the stack to blame.
+// and must not use real sockets or subprocesses. If it does, or stops the clock,
+// deadlocks, panics or leaves a goroutine behind, the test fails with the line
+// to blame. [RealClock] measures what a virtual clock cannot.
 package waittest
 
 import (
@@ -36,8 +37,12 @@ const RealClock Option = 1
 // Run calls f once, on a virtual clock, and returns how it waited.
 //
 // When f returns, open waits are cut off and marked unfinished, [Env.Context]
-// is canceled, and f's other goroutines have a minute of virtual time to exit.
-// Any that remain fail the test, or are only logged if they are a library's own.
+// is canceled, the functions given to [Env.Cleanup] are called, and f's other
+// goroutines have a minute of virtual time to exit. Any that remain fail the
+// test, or are only logged if they are a library's own. With [RealClock] they
+// have a second, and are only logged.
+//
+// Parallel tests take turns on the virtual clock.
 //
 // Both f and its HTTP handlers may call t.Error, t.Fatal and t.Skip. If f
 // cannot be measured, Run says why and stops the test as t.Fatal does, so it
@@ -46,7 +51,11 @@ func Run(t testing.TB, f func(*Env), opts ...Option) Result {
 	t.Helper()
 	r, left := mustMeasure(t, f, opts...)
 	if len(left) > 0 {
-		t.Logf("waittest: a library left a goroutine running.%s", describe(left))
+		note := leftoverNote(left, usesRealClock(opts))
+		if !usesRealClock(opts) {
+			printEarly(t, note)
+		}
+		t.Logf("waittest: %s", note)
 	}
 	return r
 }
@@ -56,30 +65,36 @@ func usesRealClock(opts []Option) bool { return slices.Contains(opts, RealClock)
 // mustMeasure makes one run, and stops the test if it is void.
 func mustMeasure(t testing.TB, f func(*Env), opts ...Option) (Result, []goroutine) {
 	t.Helper()
-	// A context makes its channel on first use. Made inside the bubble, it would
-	// crash the process when the test ends.
-	if ctx := t.Context(); ctx != nil {
-		ctx.Done()
-	}
-
-	measure := measureVirtual
-	if usesRealClock(opts) {
-		measure = measureReal
-	}
-	r, left, err := measure(f)
+	r, left, err := measure(t, f, opts)
 	switch {
-	case errors.Is(err, errExited) && t.Skipped():
+	case err == nil:
+	case t.Skipped():
 		t.SkipNow()
 	case errors.Is(err, errExited) && t.Failed():
 		t.FailNow()
-	case errors.Is(err, errStopped) && !testing.Verbose():
-		// If the stopped bubble holds a child of t.Context, canceling that is a
-		// fatal error, which would lose the test's buffered log.
-		cause, _, _ := strings.Cut(err.Error(), "\n\n")
-		fmt.Fprintf(os.Stderr, "%s: waittest: %s\n", t.Name(), cause)
-	}
-	if err != nil {
+	default:
+		printEarly(t, err.Error())
 		t.Fatalf("waittest: %v", err)
 	}
 	return r, left
+}
+
+func measure(t testing.TB, f func(*Env), opts []Option) (Result, []goroutine, error) {
+	if currentBubble() != "" {
+		return Result{}, nil, errNested
+	}
+	if usesRealClock(opts) {
+		return measureReal(f, deadlineOf(t))
+	}
+	return measureVirtual(t, f)
+}
+
+// printEarly prints the first paragraph of a message that is about to be logged.
+// A run that left something behind may yet end the process, from a deferred call
+// or t.Cleanup, and without -v that loses the test's log.
+func printEarly(t testing.TB, message string) {
+	if !testing.Verbose() {
+		first, _, _ := strings.Cut(message, "\n\n")
+		fmt.Fprintf(os.Stderr, "%s: waittest: %s\n", t.Name(), first)
+	}
 }

@@ -162,12 +162,6 @@ func BenchmarkRun(b *testing.B) {
 			}
 		})
 	}
-	for _, n := range []int{1, 1000, 100_000, 1_000_000} {
-		run(fmt.Sprintf("waits=%d/style=sequential", n), manyWaits(n))
-	}
-	run("waits=100000/style=concurrent", func(e *waittest.Env) {
-		together(100_000, func(i int) { wait(e, fmt.Sprint("item ", i), ms) })
-	})
 	// The usual way to test a client, even with no latency at all.
 	b.Run("requests=10/style=httptest", func(b *testing.B) {
 		for b.Loop() {
@@ -187,5 +181,12 @@ func BenchmarkRun(b *testing.B) {
 	run("requests=10/style=concurrent", func(e *waittest.Env) {
 		client := e.HTTPClient(echo, 500*ms)
 		together(10, func(int) { get(b, client, "https://api.test/users/1") })
+	})
+	// These come last: the runtime keeps their goroutines, which slows every later run.
+	for _, n := range []int{1, 1000, 100_000, 1_000_000} {
+		run(fmt.Sprintf("waits=%d/style=sequential", n), manyWaits(n))
+	}
+	run("waits=100000/style=concurrent", func(e *waittest.Env) {
+		together(100_000, func(i int) { wait(e, fmt.Sprint("item ", i), ms) })
 	})
 }

@@ -1,0 +1,51 @@
+package waittest
+
+import (
+	"context"
+	"net"
+	"runtime"
+	"sync"
+	"testing"
+)
+
+// Channels and timers belong to the bubble that made them. One from outside
+// stops the clock, and one of the bubble's ends the process if it is used
+// elsewhere. So they must not pass through what the whole process shares.
+
+// lastTest is the context of the test that last had the turn.
+var lastTest context.Context
+
+// prepareFor readies the process for a virtual run of t, which has the turn.
+func prepareFor(t testing.TB) {
+	// A context makes its channel on first use, and the test's is canceled outside.
+	ctx := t.Context()
+	if ctx != nil {
+		ctx.Done()
+	}
+	startResolver()
+	closeDefaultHTTPS()
+	// Every run empties the pools after itself. To do so before every run as
+	// well would add a third to its cost.
+	if ctx != lastTest {
+		lastTest = ctx
+		emptyPools()
+	}
+}
+
+// emptyPools empties every sync.Pool, where libraries keep timers and channels.
+// What is in a pool survives one collection, but not two.
+func emptyPools() {
+	runtime.GC()
+	runtime.GC()
+}
+
+// startResolver has package net make the global channels that it would make on
+// the first lookup, which go-redis does even with a dialer of the test's.
+// Nothing is sent.
+var startResolver = sync.OnceFunc(func() {
+	offline := net.Resolver{PreferGo: true, Dial: func(context.Context, string, string) (net.Conn, error) {
+		return nil, net.ErrClosed
+	}}
+	_, _ = offline.LookupHost(context.Background(), "localhost")
+	_, _ = net.LookupPort("tcp", "http") // the C library's resolver has its own
+})
