@@ -27,7 +27,7 @@ func TestCountThatFlickers(t *testing.T) {
 			}
 		}
 		if alarms > trials*3/100 || caught < trials*95/100 {
-			t.Errorf("from %d: %d false alarms, and one more round caught %d times, in %d", least, alarms, caught, trials)
+			t.Errorf("from %d: %d false alarms and %d caught, in %d", least, alarms, caught, trials)
 		}
 	}
 }
