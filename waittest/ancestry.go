@@ -35,7 +35,10 @@ func (a *ancestry) placeOf(c caller) place {
 		frames := framesOf(entry)
 		if i := slices.IndexFunc(frames, isUsers); i >= 0 {
 			if slices.ContainsFunc(frames[:i], isLibrary) {
-				return placeOf(frames)
+				p := placeOf(frames)
+				// This keeps the wait apart from those that the call makes itself.
+				p.stack = c.stack + " < " + p.stack
+				return p
 			}
 			break
 		}

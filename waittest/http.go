@@ -95,7 +95,7 @@ func (s *server) serve(w http.ResponseWriter, r *http.Request, label string, fro
 	if deadline, ok := from.ctx.Deadline(); ok && latency == time.Until(deadline) {
 		latency++ // simultaneous timers fire in random order: let the timeout win
 	}
-	if s.e.sleep(r.Context(), latency) != nil {
+	if s.e.delay(r.Context(), span, latency) != nil {
 		span.Cancel()
 		return false
 	}

@@ -20,6 +20,7 @@ import (
 //	Host       string        // of a request or connection
 //	Stack      string        // like Site, with every caller
 //	Goroutine  int           // 1 for the function's own, then 2, 3, …; 0 if unknown
+//	Late       time.Duration // on the real clock, by how much its latency overran
 type Wait = timeline.Wait
 
 // A Result describes the waiting of one call of a function.

@@ -18,7 +18,7 @@ func (e *Env) Wait(ctx context.Context, label string, d time.Duration) error {
 		return err
 	}
 	span := e.open(labelOf(ctx, label), callSite())
-	if err := e.sleep(ctx, d); err != nil {
+	if err := e.delay(ctx, span, d); err != nil {
 		span.Cancel()
 		return err
 	}
@@ -32,6 +32,18 @@ func (e *Env) Wait(ctx context.Context, label string, d time.Duration) error {
 func (e *Env) Begin(label string) (end func()) {
 	e.parkIfAbandoned()
 	return e.open(label, callSite()).End
+}
+
+// delay sleeps for d as part of a wait, and notes how late the timer was.
+func (e *Env) delay(ctx context.Context, span timeline.Span, d time.Duration) error {
+	due := time.Now().Add(max(d, 0))
+	if err := e.sleep(ctx, d); err != nil {
+		return err
+	}
+	if e.realClock {
+		span.Overran(max(time.Since(due), 0))
+	}
+	return nil
 }
 
 // open starts to record a wait.

@@ -146,9 +146,12 @@ func TestRoundsAreNeverFewerThanAGoroutineMadeInARow(t *testing.T) {
 }
 
 // stages plays out fan-outs, one after another, in which each goroutine makes
-// some waits in a row. Timers and goroutines are late by what late returns.
-func stages(seed uint64, late func() time.Duration) Timeline {
+// some waits in a row. Latencies are multiples of unit. Timers are late, and
+// goroutines slow to wake, by less than the given limits.
+func stages(seed uint64, unit, lateTimer, slowWake time.Duration) Timeline {
 	random := rand.New(rand.NewPCG(seed, 3))
+	noise := rand.New(rand.NewPCG(seed, 4))
+	below := func(limit time.Duration) time.Duration { return time.Duration(noise.Float64() * float64(limit)) }
 	t := Timeline{Main: 1}
 	goroutine := t.Main
 	for range 1 + random.IntN(4) {
@@ -157,24 +160,35 @@ func stages(seed uint64, late func() time.Duration) Timeline {
 			goroutine++
 			now := fork
 			for range 1 + random.IntN(4) {
-				start := now + late()/4
-				now = start + time.Duration(2+random.IntN(8))*10*ms + late()
-				t.Waits = append(t.Waits, Wait{Start: start, End: now, Goroutine: goroutine})
+				start, late := now+below(slowWake), below(lateTimer)
+				now = start + 20*ms + time.Duration(random.IntN(8))*unit + late
+				t.Waits = append(t.Waits, Wait{Start: start, End: now, Late: late, Goroutine: goroutine})
 			}
 			t.Elapsed = max(t.Elapsed, now)
 		}
 	}
-	t.Elapsed += late()
+	t.Elapsed += below(slowWake)
 	sortByStart(t.Waits)
 	return t
 }
 
-func TestLatenessDoesNotChangeTheShape(t *testing.T) {
-	random := rand.New(rand.NewPCG(4, 4))
+func TestLateTimersDoNotChangeTheRounds(t *testing.T) {
 	for seed := range uint64(2000) {
-		exact := stages(seed, func() time.Duration { return 0 })
-		late := stages(seed, func() time.Duration { return time.Duration(random.Int64N(int64(800 * time.Microsecond))) })
+		exact, late := stages(seed, 5*ms, 0, 0), stages(seed, 5*ms, 15*ms, ms)
 		late.Slack = RealSlack
+		if got, want := late.Rounds(), exact.Rounds(); got != want {
+			t.Fatalf("%+v: %d rounds, want %d", late, got, want)
+		}
+	}
+}
+
+func TestSlightLatenessDoesNotChangeTheShape(t *testing.T) {
+	for seed := range uint64(2000) {
+		exact, late := stages(seed, 10*ms, 0, 0), stages(seed, 10*ms, ms/2, ms/4)
+		late.Slack = RealSlack
+		for i := range late.Waits {
+			late.Waits[i].Late = 0 // unknown, as when the timer is the user's
+		}
 		if got, want := late.Rounds(), exact.Rounds(); got != want {
 			t.Fatalf("%+v: %d rounds, want %d", late, got, want)
 		}

@@ -67,7 +67,7 @@ func (f *pathFinder) before(now time.Duration, goroutine int) step {
 	}
 	own, hasOwn := f.previous[goroutine]
 	switch {
-	case hasOwn && !f.Waits[own.index].Unfinished && now-f.Waits[own.index].End <= f.Slack:
+	case hasOwn && !f.Waits[own.index].Unfinished && now-f.Waits[own.index].End <= f.Slack/2:
 		return own
 	case len(f.finished) > 0:
 		return f.finished[0]
@@ -85,7 +85,7 @@ func (f *pathFinder) before(now time.Duration, goroutine int) step {
 // is allowed, so that a ticker's quick call seldom qualifies by chance.
 func (f *pathFinder) justEnded(s step, now time.Duration) bool {
 	w := &f.Waits[s.index]
-	allowed := min(max((w.End-w.Start)/4, f.Slack/4), 3*f.Slack)
+	allowed := min(max((w.End-w.Start)/4, f.Slack/4), 2*f.Slack)
 	return now-w.End <= allowed
 }
 

@@ -99,6 +99,18 @@ func (s Span) Backdate(start time.Time) {
 	w.Start = min(w.Start, start.Sub(s.r.start))
 }
 
+// Overran notes that a timer of the wait fired late by d.
+func (s Span) Overran(d time.Duration) {
+	if s.r == nil {
+		return
+	}
+	s.r.mu.Lock()
+	defer s.r.mu.Unlock()
+	if w := &s.r.waits[s.index]; w.Open {
+		w.Late += d
+	}
+}
+
 // Resume notes that more is wanted of a wait that has ended, such as the next
 // piece of a reply. The next End or Cancel then makes the wait longer.
 //

@@ -14,24 +14,28 @@ import (
 // leaves out waits that took no time: the clock cannot tell whether they came
 // in a row or together.
 func (t Timeline) Rounds() int {
+	waits := t.Waits
+	if t.Slack > 0 {
+		waits = onTime(waits, t.Slack)
+	}
 	var (
 		rounds  int
-		round   = make([]int, len(t.Waits))
+		round   = make([]int, len(waits))
 		own     = make(map[int]int) // by goroutine, the highest round that has ended
 		last    int                 // the highest round among the waits that ended last
 		lastEnd time.Duration
 	)
-	spans := t.snap()
-	sweep(spans, func(i int) {
-		round[i] = 1 + max(last, own[t.Waits[i].Goroutine])
+	sweep(intervals(waits), func(i int) {
+		round[i] = 1 + max(last, own[waits[i].Goroutine])
 		rounds = max(rounds, round[i])
 	}, func(i int) {
-		if w := &t.Waits[i]; w.Goroutine != 0 && !w.Open {
+		w := &waits[i]
+		if w.Goroutine != 0 && !w.Open {
 			own[w.Goroutine] = max(own[w.Goroutine], round[i])
 		}
-		if s := spans[i]; s.end > s.start {
-			if s.end > lastEnd {
-				last, lastEnd = 0, s.end
+		if w.End > w.Start {
+			if w.End > lastEnd {
+				last, lastEnd = 0, w.End
 			}
 			last = max(last, round[i])
 		}
@@ -72,35 +76,6 @@ func sweep(spans []interval, start, end func(i int)) {
 	for _, i := range byEnd {
 		end(i)
 	}
-}
-
-// snap returns the times of the waits as a virtual clock would have had them.
-// Starts and ends that follow one another within the slack become one instant,
-// except that the end of a wait never joins its own start.
-func (t Timeline) snap() []interval {
-	spans := intervals(t.Waits)
-	if t.Slack == 0 || len(spans) == 0 {
-		return spans
-	}
-	snapped := make([]interval, len(spans))
-	instant, previous := spans[0].start, spans[0].start
-	advance := func(now time.Duration) {
-		if now-previous > t.Slack {
-			instant = now
-		}
-		previous = now
-	}
-	sweep(spans, func(i int) {
-		advance(spans[i].start)
-		snapped[i].start = instant
-	}, func(i int) {
-		advance(spans[i].end)
-		if instant == snapped[i].start {
-			instant = spans[i].end
-		}
-		snapped[i].end = instant
-	})
-	return snapped
 }
 
 // Peak returns the most waits in flight at once. A wait that starts as another

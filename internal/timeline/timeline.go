@@ -27,6 +27,8 @@ type Wait struct {
 	Stack string
 	// Goroutine tells apart the goroutines that began waits. It is 0 if unknown.
 	Goroutine int
+	// Late is the part of the wait by which a real timer overran, if known.
+	Late time.Duration
 }
 
 // A Timeline is the waits of one piece of work.
@@ -38,14 +40,14 @@ type Timeline struct {
 	Elapsed time.Duration
 	// Main is the Goroutine that began and ended the work.
 	Main int
-	// Slack is how far apart two times may be and still count as one instant:
-	// zero on a virtual clock, and RealSlack on a real one.
+	// Slack is the longest delay that is put down to scheduling: zero on a
+	// virtual clock, and RealSlack on a real one.
 	Slack time.Duration
 }
 
-// RealSlack is the Slack of a real clock. It is above the usual lateness of a
-// few timers in a row, and below half of the 10 ms by which latencies differ.
-const RealSlack = 4 * time.Millisecond
+// RealSlack is the Slack of a real clock. It is well above the time that a
+// goroutine takes to wake, and well below a latency of tens of milliseconds.
+const RealSlack = 5 * time.Millisecond
 
 // none is the index of no wait.
 const none = -1
