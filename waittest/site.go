@@ -15,15 +15,16 @@ import (
 // A caller is the goroutine that starts a wait, and the code that it runs.
 type caller struct {
 	place
-	goroutine int
+	goroutine int    // 0 if onMain
 	entry     string // its stack dump, if only its ancestors can name a line of the user's
 }
 
 // A place is the lines of code that led somewhere, innermost first.
 type place struct {
-	site  string // the first few
-	stack string // all
-	users int    // how many frames were the user's
+	site   string // the first few
+	stack  string // all
+	users  int    // how many frames were the user's
+	onMain bool   // the frames are of the measured function's own goroutine
 }
 
 // isUsers reports whether the lines are the user's, and not a library's or none.
@@ -32,6 +33,9 @@ func (p place) isUsers() bool { return p.users > 0 }
 // callSite describes the calling goroutine and the user's code that it runs.
 func callSite() caller {
 	c := caller{place: currentPlace()}
+	if c.onMain {
+		return c // asking for the goroutine would cost more than all the rest of a wait
+	}
 	if c.isUsers() {
 		c.goroutine = currentGoroutine()
 		return c
@@ -115,6 +119,7 @@ func placeOf(frames []runtime.Frame) place {
 		leftTests, backInTests bool
 	)
 	for _, f := range frames {
+		p.onMain = p.onMain || f.Function == mainFrame
 		line := fmt.Sprintf("%s:%d", path.Base(f.File), f.Line)
 		switch originOf(f.Function) {
 		case userCode:
@@ -136,7 +141,8 @@ func placeOf(frames []runtime.Frame) place {
 		}
 	}
 	if len(lines) == 0 {
-		return place{site: library, stack: library}
+		p.site, p.stack = library, library
+		return p
 	}
 	p.site, p.stack = strings.Join(lines[:shown], " < "), strings.Join(lines, " < ")
 	return p

@@ -56,6 +56,9 @@ func (e *Env) openTo(host, label string, c caller) timeline.Span {
 	if e.ctx.Err() != nil {
 		return timeline.Span{} // the result has been taken
 	}
+	if c.onMain {
+		c.goroutine = e.mainGoroutine
+	}
 	if c.entry != "" {
 		c.place = e.ancestry.placeOf(c)
 	}
@@ -70,8 +73,13 @@ func (e *Env) newRecorder() *timeline.Recorder {
 
 // spawnFunction spawns the measured function, and notes which goroutine is its own.
 func (e *Env) spawnFunction(f func(*Env)) <-chan struct{} {
-	return e.spawn("the function", func() {
-		e.mainGoroutine = currentGoroutine()
-		f(e)
-	})
+	return e.spawn("the function", func() { e.callFunction(f) })
+}
+
+// mainFrame is on the stack of the function's own goroutine, and of no other.
+var mainFrame = thisPackage + ".(*Env).callFunction"
+
+func (e *Env) callFunction(f func(*Env)) {
+	e.mainGoroutine = currentGoroutine()
+	f(e)
 }

@@ -38,7 +38,7 @@ func replay(waits []Wait, slack time.Duration) []interval {
 		start := reached
 		own, ok := previous[w.Goroutine]
 		switch pause := w.Start - last.End; {
-		case ok && w.Start-waits[own].End <= slack/4 && last.Start < waits[own].End:
+		case ok && w.Start-waits[own].End <= slack/2 && last.Start < waits[own].End:
 			// The goroutine went straight on, whatever ended beside it.
 			start = spans[own].end
 		case pause > slack:
