@@ -171,6 +171,16 @@ func TestHTTPRequestOutlivesFunction(t *testing.T) {
 	checkShape(t, r, shape{ms, 1, 1, 1})
 }
 
+// send makes a request and discards the response.
+func send(client *http.Client, req *http.Request) {
+	must(client.Do(req)).Body.Close() //nolint:bodyclose // it is closed
+}
+
+// open returns the body of a page, unread.
+func open(client *http.Client) io.ReadCloser {
+	return must(client.Get("http://api.test/")).Body //nolint:bodyclose // the caller closes it
+}
+
 // sized answers with size bytes.
 func sized(size int) http.Handler {
 	body := make([]byte, size)
@@ -186,9 +196,9 @@ var stream = http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 	}
 })
 
-func drain(t testing.TB, resp *http.Response, want int) {
+func drain(t testing.TB, body io.Reader, want int) {
 	t.Helper()
-	if n, err := io.Copy(io.Discard, resp.Body); n != int64(want) || err != nil {
+	if n, err := io.Copy(io.Discard, body); n != int64(want) || err != nil {
 		t.Errorf("read %d bytes (%v), want %d", n, err, want)
 	}
 }
@@ -199,10 +209,10 @@ func TestHTTPBodiesClosedLate(t *testing.T) {
 			t.Run(fmt.Sprint(read, size), func(t *testing.T) {
 				r := waittest.Run(t, func(e *waittest.Env) {
 					client := e.HTTPClient(sized(size), 100*ms)
-					var last *http.Response
+					var last io.ReadCloser
 					for range 10 {
-						last = must(client.Get("http://shop.test/"))
-						defer last.Body.Close()
+						last = open(client)
+						defer last.Close()
 					}
 					time.Sleep(time.Second)
 					if read == "late" {
@@ -223,37 +233,37 @@ func TestHTTPBodiesClosedLate(t *testing.T) {
 func TestHTTPStreams(t *testing.T) {
 	tests := []struct {
 		name       string
-		use        func(get func() *http.Response)
+		use        func(get func() io.ReadCloser)
 		want       shape
 		end        time.Duration // of the first wait
 		unfinished bool
 	}{
-		{"read", func(get func() *http.Response) {
+		{"read", func(get func() io.ReadCloser) {
 			drain(t, get(), 5)
 			drain(t, get(), 5)
 		}, shape{1020 * ms, 2, 2, 1}, 510 * ms, false},
-		{"unread", func(get func() *http.Response) {
+		{"unread", func(get func() io.ReadCloser) {
 			for range 10 {
-				defer get().Body.Close()
+				defer get().Close()
 			}
 		}, shape{100 * ms, 10, 10, 1}, 10 * ms, false},
-		{"read after another request", func(get func() *http.Response) {
+		{"read after another request", func(get func() io.ReadCloser) {
 			first, second := get(), get()
 			drain(t, first, 5)
 			drain(t, second, 5)
 		}, shape{520 * ms, 2, 2, 1}, 10 * ms, false},
-		{"read when it has arrived", func(get func() *http.Response) {
-			resp := get()
+		{"read when it has arrived", func(get func() io.ReadCloser) {
+			body := get()
 			time.Sleep(time.Second)
-			drain(t, resp, 5)
+			drain(t, body, 5)
 		}, shape{1010 * ms, 1, 1, 1}, 10 * ms, false},
-		{"read in part", func(get func() *http.Response) {
-			resp := get()
-			defer resp.Body.Close()
-			must(io.ReadFull(resp.Body, make([]byte, 2)))
+		{"read in part", func(get func() io.ReadCloser) {
+			body := get()
+			defer body.Close()
+			must(io.ReadFull(body, make([]byte, 2)))
 			time.Sleep(50 * ms)
 		}, shape{260 * ms, 1, 1, 1}, 210 * ms, false},
-		{"still being read", func(get func() *http.Response) {
+		{"still being read", func(get func() io.ReadCloser) {
 			go func() { drain(t, get(), 5) }()
 			time.Sleep(250 * ms)
 		}, shape{250 * ms, 1, 1, 1}, 250 * ms, true},
@@ -261,7 +271,7 @@ func TestHTTPStreams(t *testing.T) {
 	for _, tt := range tests {
 		r := waittest.Run(t, func(e *waittest.Env) {
 			client := e.HTTPClient(stream, 10*ms)
-			tt.use(func() *http.Response { return must(client.Get("http://api.test/")) })
+			tt.use(func() io.ReadCloser { return open(client) })
 		})
 		checkShape(t, r, tt.want)
 		if w := r.Timeline[0]; w.End != tt.end || w.Unfinished != tt.unfinished {
@@ -274,9 +284,9 @@ func TestHTTPTimeoutInAStream(t *testing.T) {
 	r := waittest.Run(t, func(e *waittest.Env) {
 		client := e.HTTPClient(stream, 10*ms)
 		client.Timeout = 250 * ms
-		resp := must(client.Get("http://api.test/"))
-		defer resp.Body.Close()
-		if _, err := io.ReadAll(resp.Body); !errors.Is(err, context.DeadlineExceeded) {
+		body := open(client)
+		defer body.Close()
+		if _, err := io.ReadAll(body); !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("got %v, want a timeout", err)
 		}
 	})
@@ -295,7 +305,7 @@ func TestHTTPUploadThatExpectsContinue(t *testing.T) {
 		client.Transport.(*http.Transport).ExpectContinueTimeout = time.Second
 		req := must(http.NewRequest(http.MethodPut, "http://api.test/", bytes.NewReader(make([]byte, 8<<20))))
 		req.Header.Set("Expect", "100-continue")
-		must(client.Do(req)).Body.Close()
+		send(client, req)
 	})
 	if w := r.Timeline[0]; r.Waits != 1 || w.End != 50*ms {
 		t.Errorf("want one wait of 50ms, got %v", r)
@@ -314,7 +324,7 @@ func TestHTTPRetryByTheTransport(t *testing.T) {
 		for range 2 {
 			req := must(http.NewRequest(http.MethodPost, "http://api.test/", strings.NewReader("body")))
 			req.Header.Set("Idempotency-Key", "1")
-			must(client.Do(req)).Body.Close()
+			send(client, req)
 		}
 	})
 	checkShape(t, r, shape{30 * ms, 3, 3, 1})
@@ -345,7 +355,7 @@ func TestHTTPRequestsThatLookAlikeKeepTheirSenders(t *testing.T) {
 				req.Header.Set("Delay", delay)
 			}
 			before := req.Header.Clone()
-			must(client.Do(req)).Body.Close()
+			send(client, req)
 			if !maps.EqualFunc(req.Header, before, slices.Equal) {
 				t.Errorf("the request's header became %v", req.Header)
 			}

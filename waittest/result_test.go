@@ -122,8 +122,7 @@ func TestRequestsInARowOnTheRealClock(t *testing.T) {
 			mu.Lock()
 			defer mu.Unlock()
 			for range 5 {
-				resp := must(client.Get("http://shop.test/"))
-				defer resp.Body.Close()
+				defer open(client).Close()
 			}
 		})
 	}, waittest.RealClock)
@@ -140,7 +139,7 @@ func TestWithLabel(t *testing.T) {
 	r := waittest.Run(t, func(e *waittest.Env) {
 		ctx := waittest.WithLabel(e.Context(), "load\n\x1b[2J%d")
 		req := must(http.NewRequestWithContext(ctx, http.MethodGet, "http://api.test/", nil))
-		must(e.HTTPClient(echo, ms).Do(req)).Body.Close()
+		send(e.HTTPClient(echo, ms), req)
 		must(e.DB("old", "", ms).ExecContext(waittest.WithLabel(ctx, "save"), "INSERT", 1))
 		_ = e.Wait(waittest.WithLabel(ctx, ""), "usual", ms)
 	})

@@ -84,7 +84,7 @@ func naivePath(t Timeline, now time.Duration, goroutine int) (path []int, waited
 			before, d := naivePath(t, w.Start, w.Goroutine)
 			d += w.End - w.Start
 			if w.End > end || d > waited {
-				path, waited, end = append(before, i), d, w.End
+				path, waited, end = slices.Concat(before, []int{i}), d, w.End
 			}
 		}
 		return path, waited

@@ -53,56 +53,56 @@ func TestRecorder(t *testing.T) {
 }
 
 func TestResume(t *testing.T) {
-	const slack = 10
+	const slack = 10 * ms
 	tests := []struct {
 		name string
-		then func(*Recorder, Span) // after a wait from 0 to 100
+		then func(*Recorder, Span) // after a wait from 0 to 100ms
 		want Wait
 	}{
 		{"blocked", func(_ *Recorder, s Span) {
-			time.Sleep(100)
+			time.Sleep(100 * ms)
 			s.Resume()
-			time.Sleep(100)
+			time.Sleep(100 * ms)
 			s.End()
-		}, Wait{End: 300}},
+		}, Wait{End: 300 * ms}},
 		{"there already", func(_ *Recorder, s Span) {
-			time.Sleep(100)
+			time.Sleep(100 * ms)
 			s.Resume()
 			time.Sleep(slack)
 			s.Cancel()
-		}, Wait{End: 100}},
+		}, Wait{End: 100 * ms}},
 		{"many quick reads", func(_ *Recorder, s Span) {
 			for range 50 {
 				s.Resume()
-				time.Sleep(1)
+				time.Sleep(ms)
 				s.End()
 			}
-		}, Wait{End: 150}},
+		}, Wait{End: 150 * ms}},
 		{"moved on", func(r *Recorder, s Span) {
 			r.Open(Wait{Goroutine: 1})
 			s.Resume()
-			time.Sleep(100)
+			time.Sleep(100 * ms)
 			s.End()
-		}, Wait{End: 100}},
+		}, Wait{End: 100 * ms}},
 		{"canceled", func(_ *Recorder, s Span) {
 			s.Resume()
-			time.Sleep(100)
+			time.Sleep(100 * ms)
 			s.Cancel()
-		}, Wait{End: 200, Unfinished: true}},
+		}, Wait{End: 200 * ms, Unfinished: true}},
 		{"still blocked", func(_ *Recorder, s Span) {
 			s.Resume()
-			time.Sleep(100)
-		}, Wait{End: 200, Unfinished: true, Open: true}},
+			time.Sleep(100 * ms)
+		}, Wait{End: 200 * ms, Unfinished: true, Open: true}},
 	}
 	for _, tt := range tests {
 		synctest.Test(t, func(t *testing.T) {
 			r := NewRecorder()
 			r.Slack = slack
 			start := time.Now()
-			time.Sleep(50)
+			time.Sleep(50 * ms)
 			span := r.Open(Wait{Goroutine: 1})
 			span.Backdate(start)
-			time.Sleep(50)
+			time.Sleep(50 * ms)
 			span.End()
 			tt.then(r, span)
 			tt.want.Goroutine = 1
