@@ -171,8 +171,8 @@ func TestHTTPRequestOutlivesFunction(t *testing.T) {
 	checkShape(t, r, shape{ms, 1, 1, 1})
 }
 
-// send makes a request and discards the response.
-func send(client *http.Client, req *http.Request) {
+// discard makes a request and discards the response.
+func discard(client *http.Client, req *http.Request) {
 	must(client.Do(req)).Body.Close() //nolint:bodyclose // it is closed
 }
 
@@ -305,7 +305,7 @@ func TestHTTPUploadThatExpectsContinue(t *testing.T) {
 		client.Transport.(*http.Transport).ExpectContinueTimeout = time.Second
 		req := must(http.NewRequest(http.MethodPut, "http://api.test/", bytes.NewReader(make([]byte, 8<<20))))
 		req.Header.Set("Expect", "100-continue")
-		send(client, req)
+		discard(client, req)
 	})
 	if w := r.Timeline[0]; r.Waits != 1 || w.End != 50*ms {
 		t.Errorf("want one wait of 50ms, got %v", r)
@@ -324,7 +324,7 @@ func TestHTTPRetryByTheTransport(t *testing.T) {
 		for range 2 {
 			req := must(http.NewRequest(http.MethodPost, "http://api.test/", strings.NewReader("body")))
 			req.Header.Set("Idempotency-Key", "1")
-			send(client, req)
+			discard(client, req)
 		}
 	})
 	checkShape(t, r, shape{30 * ms, 3, 3, 1})
@@ -355,7 +355,7 @@ func TestHTTPRequestsThatLookAlikeKeepTheirSenders(t *testing.T) {
 				req.Header.Set("Delay", delay)
 			}
 			before := req.Header.Clone()
-			send(client, req)
+			discard(client, req)
 			if !maps.EqualFunc(req.Header, before, slices.Equal) {
 				t.Errorf("the request's header became %v", req.Header)
 			}

@@ -139,7 +139,7 @@ func TestWithLabel(t *testing.T) {
 	r := waittest.Run(t, func(e *waittest.Env) {
 		ctx := waittest.WithLabel(e.Context(), "load\n\x1b[2J%d")
 		req := must(http.NewRequestWithContext(ctx, http.MethodGet, "http://api.test/", nil))
-		send(e.HTTPClient(echo, ms), req)
+		discard(e.HTTPClient(echo, ms), req)
 		must(e.DB("old", "", ms).ExecContext(waittest.WithLabel(ctx, "save"), "INSERT", 1))
 		_ = e.Wait(waittest.WithLabel(ctx, ""), "usual", ms)
 	})
