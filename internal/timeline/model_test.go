@@ -182,6 +182,21 @@ func TestLateTimersDoNotChangeTheRounds(t *testing.T) {
 	}
 }
 
+func TestFanOutThatIsSlowToStart(t *testing.T) {
+	var waits []Wait
+	for i, latency := range []time.Duration{25 * ms, 30 * ms} {
+		start := time.Duration(4+2*i) * ms
+		for range 5 {
+			waits = append(waits, Wait{Start: start, End: start + latency, Goroutine: 1 + i})
+			start += latency
+		}
+	}
+	sortByStart(waits)
+	if got := (Timeline{Waits: waits, Slack: RealSlack}).Rounds(); got != 5 {
+		t.Errorf("got %d rounds, want 5", got)
+	}
+}
+
 func TestSlightLatenessDoesNotChangeTheShape(t *testing.T) {
 	for seed := range uint64(2000) {
 		exact, late := stages(seed, 10*ms, 0, 0), stages(seed, 10*ms, ms/2, ms/4)

@@ -41,7 +41,12 @@ func replay(waits []Wait, slack time.Duration) []interval {
 		case ok && w.Start-waits[own].End <= slack/2 && last.Start < waits[own].End:
 			// The goroutine went straight on, whatever ended beside it.
 			start = spans[own].end
-		case pause > slack:
+		case pause <= slack:
+			// It began as the last wait ended.
+		case i > 0 && w.Start-waits[i-1].Start <= slack:
+			// It is part of a fan-out that is slow to start.
+			start = max(reached, spans[i-1].start)
+		default:
 			start += pause
 		}
 		spans[i] = interval{start, start + max(w.End-w.Start-w.Late, 0)}
