@@ -49,7 +49,7 @@ func (c *conn) travel(ctx context.Context, label string) (timeline.Span, error) 
 		defer context.AfterFunc(c.txCtx, cancel)()
 	}
 	span := e.open(labelOf(ctx, label), callSite())
-	err := e.sleep(ctx, c.db.latency)
+	err := e.delay(ctx, span, c.db.latency)
 	if err != nil {
 		span.Cancel()
 		if c.txCtx != nil && c.txCtx.Err() != nil {
