@@ -26,8 +26,12 @@ func BenchmarkChild(b *testing.B) {
 	b.Run("plain", func(b *testing.B) { time.Sleep(time.Duration(b.N)) })
 	b.Run("steady", func(b *testing.B) { waittest.Benchmark(b, manyWaits(3)) })
 	b.Run("varying", func(b *testing.B) {
-		random := rand.New(rand.NewPCG(1, 2))
-		waittest.Benchmark(b, func(e *waittest.Env) { wait(e, "a", time.Duration(1+random.IntN(50))*ms) })
+		// Both ends come early, so a slow machine that makes few runs finds them too.
+		latencies, calls := []time.Duration{20, 30, 1, 50, 10}, 0
+		waittest.Benchmark(b, func(e *waittest.Env) {
+			wait(e, "a", latencies[calls%len(latencies)]*ms)
+			calls++
+		})
 	})
 	b.Run("procs", func(b *testing.B) {
 		waittest.Benchmark(b, func(e *waittest.Env) {
