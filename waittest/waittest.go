@@ -3,7 +3,7 @@
 //
 // [Run] calls a function on the virtual clock of package testing/synctest,
 // where time moves only when every goroutine is blocked. Seconds of latency
-// pass in about a millisecond and the figures are exact, so a test can assert
+// pass in a few milliseconds and the figures are exact, so a test can assert
 // that independent requests do not wait in a row, and [Benchmark] can feed a
 // gate from one sample. The code under test is unchanged. It is handed an HTTP
 // client, a database or a fake from the [Env], whose waits are recorded.
