@@ -122,15 +122,20 @@ func (c *Comparison) runPair(ctx context.Context, b *benchmark, n int) (p pair, 
 	return p, err
 }
 
-// A round has up to pairsInRound pairs, and starts none after roundTime, which
-// is about the cost of the link that it needs anyway.
+// A round has up to pairsInRound pairs, and starts none after its time.
 const (
 	pairsInRound = 5
-	roundTime    = 150 * time.Millisecond
+	// quickRound is about the cost of the link that a round needs anyway.
+	quickRound = 150 * time.Millisecond
+	// carefulRound is for short runs that are still in doubt. One that is slow to
+	// start gets a single pair in a quick round, and no best run to see through noise.
+	carefulRound = 750 * time.Millisecond
 )
 
 // runRound returns a round of n iterations, of which some pairs may be done.
-func (c *Comparison) runRound(ctx context.Context, b *benchmark, n int, done ...pair) (gate.Round, error) {
+func (c *Comparison) runRound(
+	ctx context.Context, b *benchmark, n int, limit time.Duration, done ...pair,
+) (gate.Round, error) {
 	var round gate.Round
 	var spent time.Duration
 	add := func(p pair) {
@@ -143,7 +148,7 @@ func (c *Comparison) runRound(ctx context.Context, b *benchmark, n int, done ...
 	for _, p := range done {
 		add(p)
 	}
-	for len(round.New) < pairsInRound && spent < roundTime {
+	for len(round.New) < pairsInRound && spent < limit {
 		if len(round.New) > 0 && c.isExact(round.New[0]) {
 			break
 		}

@@ -41,7 +41,7 @@ func (c *Comparison) start(ctx context.Context, b *benchmark, glance bool) error
 		return err
 	}
 	b.long = steps[len(steps)-1]
-	round, err := c.runRound(ctx, b, int(b.long.n), last)
+	round, err := c.runRound(ctx, b, int(b.long.n), quickRound, last)
 	if err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func (c *Comparison) start(ctx context.Context, b *benchmark, glance bool) error
 		return nil
 	}
 	b.LongOnly = false
-	return c.extend(ctx, b, gate.Need{Short: true})
+	return c.extend(ctx, b, gate.Need{Short: true, Urgency: gate.Owed})
 }
 
 // extend adds the rounds that a benchmark needs.
@@ -62,14 +62,18 @@ func (c *Comparison) extend(ctx context.Context, b *benchmark, need gate.Need) e
 		return c.start(ctx, b, false)
 	}
 	if need.Short {
-		round, err := c.runRound(ctx, b, b.shortN)
+		limit := carefulRound
+		if need.Urgency == gate.Owed {
+			limit = quickRound
+		}
+		round, err := c.runRound(ctx, b, b.shortN, limit)
 		if err != nil {
 			return err
 		}
 		b.Short = append(b.Short, round)
 	}
 	if need.Long {
-		round, err := c.runRound(ctx, b, int(b.long.n))
+		round, err := c.runRound(ctx, b, int(b.long.n), quickRound)
 		if err != nil {
 			return err
 		}
