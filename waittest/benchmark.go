@@ -1,7 +1,7 @@
 package waittest
 
 import (
-	"flag"
+	"cmp"
 	"fmt"
 	"os"
 	"runtime"
@@ -37,9 +37,8 @@ func Benchmark(b *testing.B, f func(*Env), opts ...Option) {
 	// first call may come before -cpu takes effect. Any may be the one it prints.
 	s := &current
 	s.enter(b)
-	defer s.leave()
 	if procs := runtime.GOMAXPROCS(0); s.procs != procs {
-		taken := takeSample(b, f, opts, s.varies)
+		taken := takeSample(b, f, opts)
 		if b.Failed() {
 			return
 		}
@@ -86,11 +85,7 @@ func setIterations(b *testing.B, runs int) {
 
 // benchTime returns -benchtime, unless it is a count such as 1x.
 func benchTime() (d time.Duration, timed bool) {
-	f := flag.Lookup("test.benchtime")
-	if f == nil {
-		return time.Second, true
-	}
-	d, err := time.ParseDuration(f.Value.String())
+	d, err := time.ParseDuration(cmp.Or(testFlag("benchtime"), "1s"))
 	return d, err == nil
 }
 

@@ -59,6 +59,28 @@ func BenchmarkChild(b *testing.B) {
 			wait(e, "a", time.Duration(1+lateRuns%2)*ms)
 		})
 	})
+	b.Run("rare", func(b *testing.B) {
+		calls := 0
+		waittest.Benchmark(b, func(e *waittest.Env) {
+			calls++
+			wait(e, "a", ms)
+			if calls == 3 {
+				wait(e, "again", ms)
+			}
+		})
+	})
+	checks := 0
+	b.Run("checked", func(b *testing.B) {
+		waittest.Benchmark(b, retries(2))
+		checks++
+		if checks == 2 {
+			b.Fatal("wrong total")
+		}
+	})
+	b.Run("skips", func(b *testing.B) {
+		waittest.Benchmark(b, retries(2))
+		b.Skip("too late")
+	})
 	b.Run("last", func(b *testing.B) { time.Sleep(time.Duration(b.N)) })
 	b.Run("calls", func(b *testing.B) {
 		waittest.Benchmark(b, func(*waittest.Env) { fmt.Fprintln(os.Stderr, "called") })
@@ -174,9 +196,29 @@ func TestBenchmarkMeasuresOnceForAResult(t *testing.T) {
 }
 
 func TestBenchmarkThatFailsLateLeavesTheCount(t *testing.T) {
-	out, status := runChild(t, "-test.run=^$", "-test.bench=Child/(late|last)", "-test.benchtime=1x", "-test.cpu=2")
-	if status != 1 || strings.Count(out, "FAIL: BenchmarkChild/late-2") != 1 || strings.Count(out, "Child/last") != 1 {
-		t.Errorf("exit status %d:\n%s", status, out)
+	for _, name := range []string{"late", "checked"} {
+		out, status := runChild(t, "-test.run=^$", "-test.bench=Child/(last|"+name+")", "-test.benchtime=1x", "-test.cpu=2")
+		failures := strings.Count(out, "FAIL: BenchmarkChild/"+name+"-2")
+		if status != 1 || failures != 1 || strings.Count(out, "Child/last") != 1 {
+			t.Errorf("exit status %d:\n%s", status, out)
+		}
+	}
+}
+
+func TestBenchmarkWithNoResultLeavesTheCount(t *testing.T) {
+	for _, pattern := range []string{"jitter/below|Child/last", "(skips|last)"} {
+		results, out := runBenchmarks(t, pattern, "-test.benchtime=1x", "-test.cpu=1")
+		if len(results) != 1 || len(results["last"]) != 1 {
+			t.Errorf("%s: want one result, of the last benchmark:\n%s", pattern, out)
+		}
+	}
+}
+
+func TestBenchmarkSeeksARareDifferenceNoLonger(t *testing.T) {
+	t.Setenv("WAITTEST_SAMPLES", "2")
+	results, out := runBenchmarks(t, "rare", "-test.cpu=1")
+	if rs := results["rare"]; len(rs) != 2 || rs[0].Iters > 20 || rs[1].Iters > 20 {
+		t.Errorf("want 2 results of up to 20 runs, as many as one that is steady has:\n%s", out)
 	}
 }
 

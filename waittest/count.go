@@ -6,6 +6,8 @@ import (
 	"os"
 	"strconv"
 	"testing"
+
+	"github.com/waitbench/waitbench/internal/benchpattern"
 )
 
 // A series is the results of one benchmark at one value of -cpu.
@@ -25,6 +27,7 @@ type series struct {
 	b      *testing.B
 	procs  int // the GOMAXPROCS of latest, or 0 if that is still to be taken
 	latest sample
+	more   bool // another result is to follow
 }
 
 // current needs no lock, because package testing runs one benchmark at a time.
@@ -32,37 +35,41 @@ var current series
 
 // enter notes a call of a benchmark. Each result has a B of its own.
 func (s *series) enter(b *testing.B) {
+	b.Cleanup(s.leave) // after whatever else the benchmark does, which may yet fail or skip
 	if b == s.b {
 		return
 	}
 	enough := s.results >= countFlag()
-	s.setCount(s.asked) // a result that fails or skips is the last extra one
+	s.setCount(s.asked)
 	switch {
 	case s.first == nil || s.first.Name() != b.Name() || b.Name() == "":
 		*s = series{first: b, asked: countFlag()}
 	case enough:
 		*s = series{first: s.first, asked: s.asked}
 	}
-	s.b, s.procs = b, 0
+	s.b, s.procs, s.more = b, 0, false
 	s.results++
 }
 
-// leave passes a failure on to the first result, the only one that package
-// testing heeds for its exit status.
+// leave ends a call, and asks for another result if need be.
 func (s *series) leave() {
-	if s.b.Failed() {
-		s.first.Fail()
+	count := s.asked
+	switch {
+	case s.b.Failed():
+		s.first.Fail() // the only result that package testing heeds for its exit status
+	case s.more && !s.b.Skipped():
+		count = max(count, s.results+1)
 	}
+	s.setCount(count)
 }
 
-// add records the sample of the result under way, and asks for another if need be.
+// add records the sample of the result under way.
 func (s *series) add(taken sample, procs int) {
 	s.b.Helper()
 	s.latest, s.procs = taken, procs
 	s.varies = s.varies || taken.varies
-	if s.results < leastSamples(s.b) && s.varies {
-		s.setCount(max(s.asked, s.results+1))
-	}
+	partial := benchpattern.Partial(testFlag("bench"), s.b.Name())
+	s.more = s.results < leastSamples(s.b) && s.varies && !partial
 	if !s.logged && compareResults(taken.best, taken.shown) != 0 {
 		s.logged = true
 		s.b.Logf("waittest: %d runs differed, from %s to %s; reporting the worst",
@@ -79,12 +86,17 @@ func (s *series) setCount(n int) {
 
 // countFlag returns -count.
 func countFlag() int {
-	f := flag.Lookup("test.count")
-	if f == nil {
-		return 1
-	}
-	n, _ := strconv.Atoi(f.Value.String())
+	n, _ := strconv.Atoi(testFlag("count"))
 	return n
+}
+
+// testFlag returns a flag of go test, or "" outside a test.
+func testFlag(name string) string {
+	f := flag.Lookup("test." + name)
+	if f == nil {
+		return ""
+	}
+	return f.Value.String()
 }
 
 // leastSamples returns how many results a benchmark that varies must have.

@@ -21,8 +21,8 @@ type sample struct {
 // maxRuns is the most runs in a sample.
 const maxRuns = 100
 
-// takeSample runs f several times. varies says that its runs are known to differ.
-func takeSample(b *testing.B, f func(*Env), opts []Option, varies bool) sample {
+// takeSample runs f several times.
+func takeSample(b *testing.B, f func(*Env), opts []Option) sample {
 	b.Helper()
 	run := func() Result {
 		b.Helper()
@@ -32,7 +32,7 @@ func takeSample(b *testing.B, f func(*Env), opts []Option, varies bool) sample {
 	if usesRealClock(opts) {
 		return medianRun(b, run)
 	}
-	return worstRun(b, run, varies)
+	return worstRun(b, run)
 }
 
 // medianRun samples the real clock, where the worst run is the one that the
@@ -58,17 +58,17 @@ func medianRun(b *testing.B, run func() Result) sample {
 // The repeats run on one processor. With more, goroutines now and then start in
 // an unusual order, and a gate would fail by whether that happened. Ties between
 // timers and in connection pools stay random, which repeats do explore.
-func worstRun(b *testing.B, run func() Result, varies bool) sample {
+func worstRun(b *testing.B, run func() Result) sample {
 	b.Helper()
 	first := run()
 	if b.Failed() {
 		return sample{}
 	}
-	s := repeat(b, run, 1, varies)
+	s := repeat(b, run, 1)
 	// But the function may size a pool by GOMAXPROCS. Then no run on one
 	// processor is like any run on all of them.
 	if !s.overlaps(sample{best: first, shown: first}) && !b.Failed() {
-		if all := repeat(b, run, runtime.GOMAXPROCS(0), varies); !s.overlaps(all) {
+		if all := repeat(b, run, runtime.GOMAXPROCS(0)); !s.overlaps(all) {
 			return all
 		}
 	}
@@ -79,9 +79,12 @@ func (s sample) overlaps(t sample) bool {
 	return compareResults(s.best, t.shown) <= 0 && compareResults(t.best, s.shown) <= 0
 }
 
-// repeat makes a few runs to see whether their schedule varies, and if it does,
-// many to find the worst. The larger or slower they are, the fewer it makes.
-func repeat(b *testing.B, run func() Result, procs int, varies bool) sample {
+// repeat makes a few runs and, if most of their schedules differ, many to find
+// the worst. The larger or slower they are, the fewer it makes.
+//
+// A rare difference gets no more runs than none. With more it would be in every
+// sample, and look like a change from a sample that missed it.
+func repeat(b *testing.B, run func() Result, procs int) sample {
 	b.Helper()
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(procs))
 	deadline := time.Now().Add(time.Second)
@@ -91,15 +94,17 @@ func repeat(b *testing.B, run func() Result, procs int, varies bool) sample {
 
 	s := sample{
 		shown: first, best: first, timeUnit: "wait-ns/op",
-		rounds: first.Rounds, waits: first.Waits, runs: 1, varies: varies,
+		rounds: first.Rounds, waits: first.Waits, runs: 1,
 	}
-	for !b.Failed() {
+	for differing := 0; !b.Failed(); {
 		r := run()
 		s.include(r)
-		if r.Elapsed != first.Elapsed || !slices.EqualFunc(r.Timeline, first.Timeline, sameTimes) {
+		if compareResults(r, first) != 0 || !slices.EqualFunc(r.Timeline, first.Timeline, sameTimes) {
 			s.varies = true
+			differing++
 		}
-		if s.runs >= many || !s.varies && s.runs >= few || time.Now().After(deadline) {
+		mostlyAlike := 2*differing < s.runs
+		if s.runs >= many || mostlyAlike && s.runs >= few || time.Now().After(deadline) {
 			break
 		}
 	}

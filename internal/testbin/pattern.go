@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/waitbench/waitbench/internal/benchpattern"
 )
 
 // Selects reports whether package testing would start a benchmark function,
@@ -14,39 +16,8 @@ func Selects(bench, skip, function string) bool {
 		return ok
 	}
 	skips := func(levels []string) bool { return len(levels) == 1 && starts(levels) }
-	return slices.ContainsFunc(split(bench), starts) && (skip == "" || !slices.ContainsFunc(split(skip), skips))
-}
-
-// split returns the alternatives of a pattern, each as an expression for every
-// level of a name. As in package testing, a | or / in brackets splits nothing.
-func split(pattern string) [][]string {
-	alternatives := [][]string{nil}
-	start, groups, inClass := 0, 0, false
-	cut := func(end int) {
-		last := len(alternatives) - 1
-		alternatives[last] = append(alternatives[last], pattern[start:end])
-		start = end + 1
-	}
-	for i := 0; i < len(pattern); i++ {
-		switch c := pattern[i]; {
-		case c == '\\':
-			i++
-		case c == '[' || c == ']':
-			inClass = c == '['
-		case inClass:
-		case c == '(':
-			groups++
-		case c == ')':
-			groups--
-		case c == '/' && groups == 0:
-			cut(i)
-		case c == '|' && groups == 0:
-			cut(i)
-			alternatives = append(alternatives, nil)
-		}
-	}
-	cut(len(pattern))
-	return alternatives
+	return slices.ContainsFunc(benchpattern.Split(bench), starts) &&
+		(skip == "" || !slices.ContainsFunc(benchpattern.Split(skip), skips))
 }
 
 // ExactPattern returns the -test.bench pattern for a full name. Package testing

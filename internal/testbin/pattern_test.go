@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/waitbench/waitbench/internal/benchpattern"
 )
 
 func TestSelects(t *testing.T) {
@@ -31,12 +33,12 @@ func TestSelects(t *testing.T) {
 func FuzzSplit(f *testing.F) {
 	f.Add(`a[|/(b\`)
 	f.Fuzz(func(t *testing.T, name string) {
-		split(name)
+		benchpattern.Split(name)
 		var want []string
 		for level := range strings.SplitSeq(name, "/") {
 			want = append(want, ExactPattern(level))
 		}
-		if got := split(ExactPattern(name)); len(got) != 1 || !slices.Equal(got[0], want) {
+		if got := benchpattern.Split(ExactPattern(name)); len(got) != 1 || !slices.Equal(got[0], want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	})
