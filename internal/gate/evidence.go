@@ -88,17 +88,6 @@ func (c Cell) isRounding(was, is float64) bool {
 	return false
 }
 
-// flickers reports whether a change lies between values that both sides take, as
-// when jitter makes 4 rounds in one run and 5 in the next.
-func (c Cell) flickers(was, is float64) bool {
-	news := slices.Sorted(slices.Values(c.New))
-	shared := slices.DeleteFunc(slices.Clone(c.Old), func(v float64) bool {
-		_, found := slices.BinarySearch(news, v)
-		return !found
-	})
-	return len(shared) > 0 && slices.Min(shared) <= min(was, is) && max(was, is) <= slices.Max(shared)
-}
-
 // varies reports whether the cell has noise, and so can raise a false alarm.
 func (c Cell) varies() bool { return !constant(c.Old) || !constant(c.New) }
 

@@ -138,10 +138,6 @@ func (t *trial) screen(c Cell, p pair) (Status, string) {
 
 func (t *trial) weigh(row *Row, weigh test, n int) {
 	*row = weigh(row.Cell, n)
-	// Samples that take just a few values differ widely by luck, which is no cause for doubt.
-	if row.Status == Unclear && row.Rule.Exact && row.was != row.is && row.flickers(row.was, row.is) {
-		row.Status, row.need, row.doubt = Fine, Need{}, ""
-	}
 	isBetter := func(change float64) bool { return row.Rule.worsening(change) < 0 }
 	switch row.Status {
 	case Fine:

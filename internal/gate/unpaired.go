@@ -60,16 +60,21 @@ func unpaired(c Cell, n int) Row {
 		e = e.between(toChange(d-margin), toChange(d+margin))
 	}
 
+	// An exact unit may take just a few values, such as 1 round or 2. Then its
+	// samples differ widely by luck, and a few may all have missed the worse one.
+	flickers := c.Rule.Exact && slices.Contains(c.New, c.Rule.best(c.Old))
+	mayBeLuck := flickers && len(c.Old) < minSavedTimes
+
 	switch {
 	case !c.Rule.exceeded(e.Change), c.isRounding(was, is):
-	case c.Rule.beyond(0, e.Low) && c.Rule.beyond(0, e.High):
+	case c.Rule.beyond(0, e.Low) && c.Rule.beyond(0, e.High) && !mayBeLuck:
 		e.Status = Regressed
 	default:
 		e.Status = Unclear
 	}
 	row := Row{Cell: c, Evidence: e}
 	row.remedy = "run go test with twice the -count or on a quieter machine, or let it through with -accept"
-	if row.timesWorse() > tooMuchWorse {
+	if row.timesWorse() > tooMuchWorse && !flickers {
 		row.doubt = tooNoisy
 	}
 	return row
