@@ -89,6 +89,34 @@ func TestMisspeltUnitLine(t *testing.T) {
 	}
 }
 
+func TestLogThatSpeaksOfAThreshold(t *testing.T) {
+	_, run := read(t, "Unit test coverage threshold: 80%\nunit tests ran with threshold=80\nBenchmarkX 1 5 ns/op\n")
+	if len(run.Faults()) > 0 || len(run.Units) > 0 {
+		t.Errorf("faults %q, units %v", run.Faults(), run.Units)
+	}
+}
+
+// FuzzThreshold checks that a threshold on a Unit line is either usable or refused.
+func FuzzThreshold(f *testing.F) {
+	for _, seed := range []string{"100%", "5", "0", "0.5", "0.5%", "1e999%", "-1", "5,5%", "%", "%s"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, value string) {
+		fraction, err := ParseThreshold(value)
+		if err == nil && !(fraction >= 0 && fraction <= math.MaxFloat64) {
+			t.Errorf("got the fraction %v", fraction)
+		}
+		if strings.ContainsFunc(value, func(r rune) bool { return r <= ' ' || r > '~' }) {
+			return // no longer one field of one line
+		}
+		_, run := read(t, "Unit n threshold="+value+"\nBenchmarkX 1 5 n\n")
+		declared, refused := run.Units.Get("n", "threshold") != nil, run.UnitError != nil
+		if declared != (err == nil) || declared == refused {
+			t.Errorf("declared: %v, although the errors are %v and %v", declared, err, run.UnitError)
+		}
+	})
+}
+
 // readPackages returns the package, name and first value of each result.
 func readPackages(t *testing.T, text string) (string, *Run) {
 	t.Helper()

@@ -19,9 +19,11 @@ var knownMetadata = map[string][]string{
 	"assume": {"exact", "nothing"},
 }
 
-// meantAsUnitLine matches what is no Unit line, and no log either.
-var meantAsUnitLine = regexp.MustCompile(
-	`(?i)^units?:?\s.*\b(?:better|assume|threshold)(?:\s*=|[\s:]+(?:higher|lower|exact|[\d.]+%)\s*$)`)
+// meantAsUnitLine matches what is no Unit line, and no log either, as
+// "Unit test coverage threshold: 80%" would be.
+var meantAsUnitLine = regexp.MustCompile(`(?i)^units?:?\s(?:` +
+	`.*\b(?:better|assume)(?:\s*=|[\s:]+(?:higher|lower|exact)\s*$)|` +
+	`\s*(?:\S+\s+)?threshold(?:\s*=|[\s:]+[\d.]+%\s*$))`)
 
 // unitLine reads a line such as "Unit hit-% better=higher".
 func (s *stream) unitLine(line []byte) bool {
