@@ -88,6 +88,13 @@ func TestDialerShapes(t *testing.T) {
 			send(c, "a", "b", "c\n")
 			expect(t, c, "abc\n")
 		}, shape{50 * ms, 1, 1, 1}},
+		"another wait after a message that wants no reply": {func(t *testing.T, e *waittest.Env) {
+			c := dial(e, echoLines)
+			send(c, "close ")
+			wait(e, "cache", 10*ms)
+			send(c, "a\n")
+			expect(t, c, "close a\n")
+		}, shape{60 * ms, 2, 2, 1}},
 		"a pipeline": {func(t *testing.T, e *waittest.Env) {
 			c := dial(e, echoLines)
 			send(c, slices.Repeat([]string{"a\n"}, 1000)...)
@@ -219,21 +226,29 @@ func TestDialerClose(t *testing.T) {
 }
 
 func TestDialerLabelsHoldNoSecrets(t *testing.T) {
-	for request, want := range map[string]string{
-		"*2\r\n$4\r\nAUTH\r\n$6\r\nsecret\r\n": "AUTH",
-		"AUTH secret\r\n":                      "request",
-		"$6\r\nsecret\r\n":                     "request",
-		"GET /?token=secret HTTP/1.1\r\n":      "GET",
-		"p\x00\x00\x00\x0bsecret\x00":          "authenticate",
-		"Q\x00\x00\x00\x14SELECT 'secret'\x00": "query",
+	const startup = "\x00\x00\x00\x08\x00\x03\x00\x00"
+	for want, requests := range map[string][]string{
+		"AUTH":            {"*2\r\n$4\r\nAUTH\r\n$6\r\nsecret\r\n"},
+		"request request": {"AUTH secret\r\n", "$6\r\nsecret\r\n"},
+		"GET":             {"GET /?token=secret HTTP/1.1\r\n"},
+		"startup authenticate query": {
+			startup, "p\x00\x00\x00\x0bsecret\x00", "Q\x00\x00\x00\x14SELECT 'secret'\x00",
+		},
+		"request": {"p\x00\x00\x00\x03" + strings.Repeat("x", 'p'-1)}, // MySQL's, by its length
 	} {
 		r := waittest.Run(t, func(e *waittest.Env) {
 			c := dial(e, func(c net.Conn) { _, _ = io.Copy(c, c) })
-			send(c, request)
-			expect(t, c, request)
+			for _, request := range requests {
+				send(c, request)
+				expect(t, c, request)
+			}
 		})
-		if r.Waits != 1 || r.Timeline[0].Label != want {
-			t.Errorf("%q: want the label %q, got %v", request, want, r)
+		var labels []string
+		for _, w := range r.Timeline {
+			labels = append(labels, w.Label)
+		}
+		if got := strings.Join(labels, " "); got != want {
+			t.Errorf("%q: got the labels %q, want %q", requests, got, want)
 		}
 	}
 }
@@ -254,6 +269,20 @@ func httpOver(e *waittest.Env, protocols *http.Protocols, config *tls.Config, ha
 		Protocols:       protocols,
 		TLSClientConfig: &tls.Config{InsecureSkipVerify: true},
 	}}
+}
+
+func TestDialerKeepsBackgroundCallsOffTheFunction(t *testing.T) {
+	r := waittest.Run(t, func(e *waittest.Env) {
+		client := httpOver(e, nil, nil, echo)
+		go func() {
+			for range 3 {
+				get(t, client, "http://api.test/")
+			}
+		}()
+		wait(e, "search", time.Second)
+		wait(e, "rank", time.Second)
+	})
+	checkShape(t, r, shape{2 * time.Second, 5, 3, 2})
 }
 
 func TestDialerTLS(t *testing.T) {

@@ -24,6 +24,7 @@ type recordedConn struct {
 
 	mu       sync.Mutex
 	written  bool
+	postgres bool      // it began as PostgreSQL's do
 	readers  int       // calls of Read in progress
 	lastRead time.Time // when one last returned
 	latest   *request  // unless http2
@@ -37,9 +38,10 @@ type recordedConn struct {
 type request struct {
 	label    string
 	caller   caller
-	start    time.Time
-	recorded bool // the client has begun to wait for a reply
-	over     bool // some of the reply has come, or the client has given up
+	sent     time.Time // its first piece
+	start    time.Time // of the wait
+	recorded bool      // the client has begun to wait for a reply
+	over     bool      // some of the reply has come, or the client has given up
 	span     timeline.Span
 }
 
@@ -89,14 +91,30 @@ func (c *recordedConn) send(p []byte) {
 	if isTLSAlert(p) {
 		return
 	}
-	// A request that nobody has read for, by the time of its reply, wanted none.
-	r := c.latest
-	if r == nil || r.over || !r.recorded && c.arrived(r) {
-		c.latest = c.newRequest(cmp.Or(kindOf(p), "request"))
+	switch r := c.latest; {
+	case r == nil || r.over:
+		c.latest = c.newRequest(cmp.Or(c.kindOf(p), "request"))
+	case r.recorded:
+	case c.arrived(r):
+		// Nobody has read for it. It wanted no reply, or is slow to be written.
+		c.latest = c.newRequest(cmp.Or(c.kindOf(p), r.label))
+	default:
+		// The client has not waited yet, and may have done other things since a
+		// message that wants no reply, such as MySQL's to close a statement.
+		r.caller, r.start = c.writer(), time.Now()
 	}
 	if c.readers > 0 {
 		c.record(c.latest)
 	}
+}
+
+func (c *recordedConn) kindOf(p []byte) string {
+	if c.postgres {
+		return postgresKind(p)
+	}
+	kind := kindOf(p)
+	c.postgres = kind == postgresStartup
+	return kind
 }
 
 func (c *recordedConn) sendFrame(f frame) {
@@ -155,11 +173,17 @@ func (c *recordedConn) receiveFrame(f frame) {
 }
 
 func (c *recordedConn) newRequest(label string) *request {
-	r := &request{label: label, caller: callSite(), start: time.Now()}
-	if !r.caller.isUsers() {
-		r.caller = caller{place: c.d.place, goroutine: r.caller.goroutine}
+	now := time.Now()
+	return &request{label: label, caller: c.writer(), sent: now, start: now}
+}
+
+// writer describes the calling goroutine. One of the client's own gets the Dialer's line.
+func (c *recordedConn) writer() caller {
+	w := callSite()
+	if w.isUsers() {
+		return w
 	}
-	return r
+	return caller{place: place{site: c.d.place.site, stack: c.d.place.stack}, goroutine: w.goroutine}
 }
 
 // record makes r a wait. That is put off until the client reads, because a
@@ -174,7 +198,7 @@ func (c *recordedConn) record(r *request) {
 }
 
 // arrived reports whether r has reached the server.
-func (c *recordedConn) arrived(r *request) bool { return time.Since(r.start) >= c.d.latency }
+func (c *recordedConn) arrived(r *request) bool { return time.Since(r.sent) >= c.d.latency }
 
 // answer takes what was just read for a piece of r's reply, if it can be one.
 func (c *recordedConn) answer(r *request) {

@@ -14,6 +14,8 @@ var (
 	postgresMessages = map[byte]string{'Q': "query", 'P': "parse", 'B': "execute", 'p': "authenticate"}
 )
 
+const postgresStartup = "startup"
+
 // kindOf names the request that begins with p, or returns "". Of the request's
 // own bytes it returns only a command's name, since all else may be a secret.
 func kindOf(p []byte) string {
@@ -31,11 +33,18 @@ func kindOf(p []byte) string {
 	case p[0] == tlsHandshake && p[1] == 3:
 		return "TLS handshake"
 	case p[0] == 0 && binary.BigEndian.Uint16(p[4:]) == postgresVersion:
-		return "startup"
-	case p[1] == 0: // the top of a length
-		return postgresMessages[p[0]]
+		return postgresStartup
 	}
 	return ""
+}
+
+// postgresKind is kindOf for a connection that is known to be PostgreSQL's. On
+// any other the first byte may be a length, as it is with MySQL and MongoDB.
+func postgresKind(p []byte) string {
+	if len(p) < 2 || p[1] != 0 { // the top of a length
+		return ""
+	}
+	return postgresMessages[p[0]]
 }
 
 // isTLSAlert reports whether p is the record with which TLS closes, and which
