@@ -1,5 +1,8 @@
 # Starts a Redis and a PostgreSQL of the caller's own on loopback, for waittest/clienttest.
 # They are installed from Debian if they are missing. Needs apt_install from tools.sh.
+# Where the system starts services, the packages also start servers on the usual ports, which are left alone.
+
+servers= redis_pid=
 
 # as_postgres runs a program of PostgreSQL, which refuses to be root.
 as_postgres() {
@@ -13,12 +16,11 @@ free_port() {
 	node -e 'const s = net.createServer().listen(0, "127.0.0.1", () => { console.log(`${s.address().port}`); s.close() })'
 }
 
-# start_servers keeps its files in the directory $1, and exports the servers' addresses.
+# start_servers exports the servers' addresses.
 start_servers() {
-	servers=$1/servers
-	mkdir "$servers"
+	servers=$(mktemp -d -p /tmp) # TMPDIR may be closed to the user postgres
 	start_redis
-	start_postgres "$1"
+	start_postgres
 }
 
 start_redis() {
@@ -29,7 +31,7 @@ start_redis() {
 	redis_pid=$!
 	export WAITBENCH_REDIS=redis://127.0.0.1:$port
 	for _ in {1..100}; do
-		if grep -q 'Ready to accept' "$servers/redis.log"; then
+		if grep -qs 'Ready to accept' "$servers/redis.log"; then
 			return
 		fi
 		sleep 0.1
@@ -44,12 +46,8 @@ start_postgres() {
 	local port password data=$servers/postgres
 	port=$(free_port)
 	password=$(od -An -N16 -tx1 /dev/urandom | tr -d ' ')
-	mkdir -m 700 "$data"
-	(umask 077 && echo "$password" >"$servers/password")
-	if ((EUID == 0)); then
-		chmod o+x "$1" "$servers"
-		chown postgres "$data" "$servers/password"
-	fi
+	echo "$password" >"$servers/password"
+	((EUID != 0)) || chown postgres "$servers" "$servers/password"
 	as_postgres initdb -D "$data" -U postgres -A scram-sha-256 --pwfile "$servers/password" \
 		--no-locale -E UTF8 --no-sync >/dev/null
 	as_postgres pg_ctl start -D "$data" -l "$data/log" -s -o "-h 127.0.0.1 -p $port -k '' -F" || {
@@ -61,10 +59,12 @@ start_postgres() {
 
 # stop_servers stops whatever start_servers got to start.
 stop_servers() {
-	if [ -n "${redis_pid-}" ]; then
+	[ -n "$servers" ] || return 0
+	if [ -n "$redis_pid" ]; then
 		kill "$redis_pid" && wait "$redis_pid" || true
 	fi
-	if [ -f "${servers-}/postgres/postmaster.pid" ]; then
+	if [ -f "$servers/postgres/postmaster.pid" ]; then
 		as_postgres pg_ctl stop -D "$servers/postgres" -m immediate -s || true
 	fi
+	rm -rf "$servers"
 }

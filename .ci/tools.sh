@@ -10,7 +10,7 @@ apt_install() {
 	local sudo=
 	((EUID == 0)) || sudo=sudo
 	$sudo apt-get update -qq
-	$sudo apt-get install -y -qq "$@" >/dev/null
+	$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" >/dev/null
 }
 
 [ -x "$tools/bin/golangci-lint" ] ||
