@@ -328,7 +328,7 @@ func TestHTTPRetryByTheTransport(t *testing.T) {
 		}
 	})
 	checkShape(t, r, shape{30 * ms, 3, 3, 1})
-	if w := r.Timeline[2]; w.Goroutine != 1 || w.Site != r.Timeline[0].Site {
+	if w := r.Timeline[2]; w.Site == "" || w.Site != r.Timeline[0].Site {
 		t.Errorf("the retry has lost its sender: %+v", w)
 	}
 }

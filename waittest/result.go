@@ -10,18 +10,25 @@ import (
 	"github.com/waitbench/waitbench/internal/timeline"
 )
 
-// A Wait is one recorded wait. Its fields are:
-//
-//	Label      string        // "GET /balance", the text of a query, or the label given
-//	Start, End time.Duration // since the function was called
-//	Site       string        // the line that started it, then its callers
-//	Unfinished bool          // canceled, or still open when the function returned
-//	Open       bool          // the latter
-//	Host       string        // of a request or connection
-//	Stack      string        // like Site, with every caller
-//	Goroutine  int           // 1 for the function's own, then 2, 3, …; 0 if unknown
-//	Late       time.Duration // on the real clock, by how much its latency overran
-type Wait = timeline.Wait
+// A Wait is one recorded wait.
+type Wait struct {
+	// Label is "GET /balance", the text of a query, or the label given.
+	Label string
+	// Start and End count from the call of the function.
+	Start, End time.Duration
+	// Site is the line that started the wait, then its nearest callers.
+	Site string
+	// Unfinished reports that the wait was canceled, or is Open.
+	Unfinished bool
+	// Open reports that the wait still went on when the function returned.
+	Open bool
+	// Critical reports that the wait is on the critical path.
+	Critical bool
+	// Host is the server of a request or connection.
+	Host string
+	// Stack is like Site, with every caller.
+	Stack string
+}
 
 // A Result describes the waiting of one call of a function.
 type Result struct {
@@ -44,40 +51,54 @@ type Result struct {
 // result describes the waits so far of a function that took elapsed.
 func (e *Env) result(elapsed time.Duration) Result {
 	waits := e.recorder.Waits()
-	slices.SortStableFunc(waits, func(a, b Wait) int { return cmp.Compare(a.Start, b.Start) })
-	r := Result{Elapsed: elapsed, Waits: len(waits), Peak: timeline.Peak(waits), Timeline: waits, RealClock: e.realClock}
-	r.Rounds = r.timeline().Rounds()
+	t := timeline.Timeline{Waits: waits, Elapsed: elapsed, Main: e.mainGoroutine, Slack: slack(e.realClock)}
+	r := Result{Elapsed: elapsed, Waits: len(waits), Peak: timeline.Peak(waits), RealClock: e.realClock}
 
-	// Rounds needed each goroutine's own order. But the order of waits that start
-	// together, and the runtime's numbers, would make equal runs differ.
-	slices.SortFunc(waits, func(a, b Wait) int {
-		if a.Start != b.Start {
-			return cmp.Compare(a.Start, b.Start)
+	// Rounds needs each goroutine's own order. But the scheduler's order of waits
+	// that start together would make equal runs differ.
+	slices.SortStableFunc(waits, func(a, b timeline.Wait) int { return cmp.Compare(a.Start, b.Start) })
+	r.Rounds = t.Rounds()
+	slices.SortFunc(waits, compareWaits)
+
+	r.Timeline = slices.Grow(r.Timeline, len(waits))
+	for _, w := range waits {
+		r.Timeline = append(r.Timeline, Wait{
+			Label: w.Label, Start: w.Start, End: w.End, Site: w.Site,
+			Unfinished: w.Unfinished, Open: w.Open, Host: w.Host, Stack: w.Stack,
+		})
+	}
+	for _, i := range t.CriticalPath() {
+		for i > 0 && r.Timeline[i-1] == r.Timeline[i] {
+			i-- // equal waits are in no particular order
 		}
-		return cmp.Or(cmp.Compare(a.End, b.End), cmp.Compare(a.Label, b.Label),
-			cmp.Compare(a.Site, b.Site), cmp.Compare(a.Host, b.Host), cmp.Compare(a.Stack, b.Stack))
-	})
-	renumber(waits, e.mainGoroutine)
+		r.Timeline[i].Critical = true
+	}
 	return r
 }
 
-// mainNumber is the Goroutine of the function's own waits in a Result.
-const mainNumber = 1
-
-// renumber numbers the goroutines after main in the order of their first waits.
-func renumber(waits []Wait, main int) {
-	numbers := map[int]int{0: 0, main: mainNumber}
-	for i := range waits {
-		w := &waits[i]
-		if _, ok := numbers[w.Goroutine]; !ok {
-			numbers[w.Goroutine] = len(numbers)
-		}
-		w.Goroutine = numbers[w.Goroutine]
+// compareWaits orders waits by all that a Result shows of them.
+func compareWaits(a, b timeline.Wait) int {
+	switch {
+	case a.Start != b.Start:
+		return cmp.Compare(a.Start, b.Start)
+	case a.End != b.End:
+		return cmp.Compare(a.End, b.End)
+	case a.Label != b.Label:
+		return strings.Compare(a.Label, b.Label)
 	}
+	return cmp.Or(strings.Compare(a.Site, b.Site), strings.Compare(a.Host, b.Host),
+		strings.Compare(a.Stack, b.Stack), cmp.Compare(outcome(a), outcome(b)))
 }
 
-func (r Result) timeline() timeline.Timeline {
-	return timeline.Timeline{Waits: r.Timeline, Elapsed: r.Elapsed, Main: mainNumber, Slack: slack(r.RealClock)}
+// outcome puts finished waits before canceled ones, and those before open ones.
+func outcome(w timeline.Wait) int {
+	switch {
+	case w.Open:
+		return 2
+	case w.Unfinished:
+		return 1
+	}
+	return 0
 }
 
 func slack(realClock bool) time.Duration {
@@ -89,14 +110,31 @@ func slack(realClock bool) time.Duration {
 
 // String returns the figures and a waterfall of the waits, at most a screen long.
 func (r Result) String() string {
-	s := fmt.Sprintf("%s, peak %d\n%s", r.summary(), r.Peak, r.timeline().Waterfall())
+	t := r.scale()
+	t.Waits = make([]timeline.Wait, len(r.Timeline))
+	var path []int
+	for i, w := range r.Timeline {
+		t.Waits[i] = timeline.Wait{
+			Label: w.Label, Start: w.Start, End: w.End, Site: w.Site,
+			Unfinished: w.Unfinished, Open: w.Open, Host: w.Host, Stack: w.Stack,
+		}
+		if w.Critical {
+			path = append(path, i)
+		}
+	}
+	s := fmt.Sprintf("%s, peak %d\n%s", r.summary(), r.Peak, t.Waterfall(path))
 	return strings.TrimSuffix(s, "\n")
+}
+
+// scale returns a timeline of r's length and clock, without its waits.
+func (r Result) scale() timeline.Timeline {
+	return timeline.Timeline{Elapsed: r.Elapsed, Slack: slack(r.RealClock)}
 }
 
 func (r Result) summary() string {
 	elapsed := r.Elapsed
 	if r.RealClock {
-		elapsed = r.timeline().Round(elapsed)
+		elapsed = r.scale().Round(elapsed)
 	}
 	return fmt.Sprintf("%v for %s in %s", elapsed, count(r.Waits, "wait"), count(r.Rounds, "round"))
 }

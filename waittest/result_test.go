@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/waitbench/waitbench/waittest"
 )
 
@@ -86,6 +88,33 @@ func TestRoundsAndCriticalPath(t *testing.T) {
 			time.Sleep(50 * ms)
 			together(3, func(int) { wait(e, "item", 50*ms) })
 		}, 2, "user item"},
+		{"background call that ends with a step", func(e *waittest.Env) {
+			go wait(e, "audit", 100*ms)
+			for range 3 {
+				wait(e, "item", 50*ms)
+			}
+		}, 3, "item"},
+		{"hedged", func(e *waittest.Env) {
+			ctx, cancel := context.WithCancel(e.Context())
+			go func() { _ = e.Wait(ctx, "first", time.Second) }()
+			time.Sleep(20 * ms)
+			together(1, func(int) { wait(e, "second", 10*ms) })
+			cancel()
+			wait(e, "save", 10*ms)
+		}, 2, "second save"},
+		{"pipeline", func(e *waittest.Env) {
+			items := make(chan int)
+			go func() {
+				defer close(items)
+				for i := range 3 {
+					wait(e, "read", 10*ms)
+					items <- i
+				}
+			}()
+			for range items {
+				wait(e, "write", 30*ms)
+			}
+		}, 4, "read write"},
 		{"overlapping on one goroutine", func(e *waittest.Env) {
 			endLong, endShort := e.Begin("long"), e.Begin("short")
 			time.Sleep(10 * ms)
@@ -188,5 +217,44 @@ func TestRecursionFolds(t *testing.T) {
 	r := waittest.Run(t, func(e *waittest.Env) { descend(e, 200) })
 	if rows := strings.Count(r.String(), "node"); rows > 3 {
 		t.Errorf("got %d rows:\n%v", rows, r)
+	}
+}
+
+func TestEqualRunsHaveEqualResults(t *testing.T) {
+	tests := map[string]func(*waittest.Env){
+		"worker pool": func(e *waittest.Env) {
+			jobs := make(chan rune, 9)
+			for _, job := range "abcdefghi" {
+				jobs <- job
+			}
+			close(jobs)
+			together(3, func(int) {
+				for job := range jobs {
+					wait(e, string(job), 10*ms)
+				}
+			})
+		},
+		"the same first step": func(e *waittest.Env) {
+			together(4, func(i int) {
+				wait(e, "token", 10*ms)
+				time.Sleep(ms)
+				wait(e, "item", time.Duration(1+i)*ms)
+			})
+		},
+		"one of two is canceled as the other finishes": func(e *waittest.Env) {
+			together(2, func(i int) {
+				ctx, cancel := context.WithTimeout(e.Context(), time.Duration(1+i)*10*ms)
+				defer cancel()
+				_ = e.Wait(ctx, "item", 10*ms)
+			})
+		},
+	}
+	for name, f := range tests {
+		first := waittest.Run(t, f)
+		for range 20 {
+			if diff := cmp.Diff(first, waittest.Run(t, f)); diff != "" {
+				t.Fatalf("%s: two runs differ:\n%s", name, diff)
+			}
+		}
 	}
 }

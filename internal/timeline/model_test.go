@@ -25,6 +25,7 @@ func randomTimeline(random *rand.Rand) Timeline {
 			End:        start + time.Duration(random.IntN(6)),
 			Goroutine:  random.IntN(5),
 			Unfinished: random.IntN(6) == 0,
+			Stack:      fmt.Sprint(random.IntN(2)),
 		}
 		t.Elapsed = max(t.Elapsed, t.Waits[i].End+time.Duration(random.IntN(2)))
 	}
@@ -89,14 +90,16 @@ func naivePath(t Timeline, now time.Duration, goroutine int) (path []int, waited
 		}
 		return path, waited
 	}
+	last := func(path []int) Wait { return t.Waits[path[len(path)-1]] }
 	justFinished := func(w Wait) bool { return w.End == now && !w.Unfinished }
 
 	own, ownWaited := pick(func(w Wait) bool { return goroutine != 0 && w.Goroutine == goroutine })
-	if own != nil && justFinished(t.Waits[own[len(own)-1]]) {
+	best, bestWaited := pick(justFinished)
+	if own != nil && justFinished(last(own)) && (ownWaited != bestWaited || last(own).Stack != last(best).Stack) {
 		return own, ownWaited
 	}
-	if path, waited := pick(justFinished); path != nil {
-		return path, waited
+	if best != nil {
+		return best, bestWaited
 	}
 	if own != nil {
 		return own, ownWaited
@@ -229,7 +232,7 @@ func BenchmarkShape(b *testing.B) {
 		b.Run(fmt.Sprint("waits=", n), func(b *testing.B) {
 			for b.Loop() {
 				t.Rounds()
-				t.Waterfall()
+				draw(t)
 			}
 		})
 	}

@@ -13,7 +13,8 @@ import (
 // and otherwise to the same goroutine's previous wait. Before a goroutine's
 // first wait comes the previous wait of the main one. Of several that ended as
 // the step began, it takes the same goroutine's, or else the one with the most
-// waiting behind it. Waits that took no time or are still open decide nothing.
+// waiting behind it, and of those that are alike the first. Waits that took no
+// time or are still open decide nothing.
 func (t Timeline) CriticalPath() []int {
 	f := pathFinder{Timeline: t, previous: make(map[int]step)}
 	follows := make([]int, len(t.Waits))
@@ -66,6 +67,9 @@ func (f *pathFinder) before(now time.Duration, goroutine int) step {
 		heap.Pop(&f.finished)
 	}
 	own, hasOwn := f.previous[goroutine]
+	if hasOwn && len(f.finished) > 0 && f.alike(own, f.finished[0]) {
+		return f.finished[0] // which worker of a pool gets which job is luck
+	}
 	switch {
 	case hasOwn && !f.Waits[own.index].Unfinished && now-f.Waits[own.index].End <= f.Slack/2:
 		return own
@@ -78,6 +82,12 @@ func (f *pathFinder) before(now time.Duration, goroutine int) step {
 		return main
 	}
 	return step{index: none}
+}
+
+// alike reports whether two steps come from the same code, and are equal in time.
+func (f *pathFinder) alike(a, b step) bool {
+	v, w := &f.Waits[a.index], &f.Waits[b.index]
+	return a.waited == b.waited && v.End == w.End && v.Stack == w.Stack
 }
 
 // justEnded reports whether s ended as a step began at now. On a real clock

@@ -28,6 +28,8 @@ func inARow(labels ...string) []Wait {
 	return waits
 }
 
+func draw(t Timeline) string { return t.Waterfall(t.CriticalPath()) }
+
 func TestRecorder(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := NewRecorder()
@@ -205,7 +207,7 @@ func TestWaterfall(t *testing.T) {
 `},
 	}
 	for _, tt := range tests {
-		if got := tt.timeline.Waterfall(); got != tt.want[1:] {
+		if got := draw(tt.timeline); got != tt.want[1:] {
 			t.Errorf("%s: got\n%swant%s", tt.name, got, tt.want)
 		}
 	}
@@ -230,7 +232,7 @@ func TestFolding(t *testing.T) {
 		{inARow("SELECT " + strings.Repeat("é, ", 99) + "FROM t"), "é, FROM t\n"},
 	}
 	for _, tt := range tests {
-		if got := (Timeline{Waits: tt.waits, Elapsed: time.Minute}).Waterfall(); !strings.Contains(got, tt.want) {
+		if got := draw(Timeline{Waits: tt.waits, Elapsed: time.Minute}); !strings.Contains(got, tt.want) {
 			t.Errorf("want %q in\n%s", tt.want, got)
 		}
 	}
@@ -242,7 +244,7 @@ func TestWaterfallFitsAScreenAndKeepsTheCriticalPath(t *testing.T) {
 		waits = append(waits, Wait{Site: fmt.Sprint(i), End: 1})
 	}
 	waits = append(waits, Wait{Label: "last", Start: 1, End: 2})
-	got := Timeline{Waits: waits, Elapsed: 2}.Waterfall()
+	got := draw(Timeline{Waits: waits, Elapsed: 2})
 	if strings.Count(got, "\n") != maxRows+2 || !strings.Contains(got, "last") || !strings.Contains(got, "981 more") {
 		t.Errorf("got\n%s", got)
 	}

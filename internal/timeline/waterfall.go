@@ -18,11 +18,11 @@ const (
 	maxLabel = 64
 )
 
-// Waterfall draws the waits. Repeats share a row, a star marks the rows of the
-// critical path, one row holds the time in which nothing was waited for, and the
-// whole fits a screen however many waits there are. Each line ends in a newline.
-func (t Timeline) Waterfall() string {
-	path := t.CriticalPath()
+// Waterfall draws the waits. Repeats share a row, a star marks the rows of path,
+// which is the [Timeline.CriticalPath], one row holds the time in which nothing
+// was waited for, and the whole fits a screen however many waits there are.
+// Each line ends in a newline.
+func (t Timeline) Waterfall(path []int) string {
 	rows := fold(t.Waits, path, withoutIDs)
 	if len(rows) > maxRows {
 		rows = fold(t.Waits, path, firstWord)
