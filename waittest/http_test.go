@@ -280,6 +280,59 @@ func TestHTTPStreams(t *testing.T) {
 	}
 }
 
+func TestHTTPHandlerGoesOnAfterItsResponse(t *testing.T) {
+	lingers := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Length", "2")
+		fmt.Fprint(w, "ok")
+		w.(http.Flusher).Flush()
+		time.Sleep(time.Second)
+	})
+	for method, size := range map[string]int{http.MethodGet: 2, http.MethodHead: 0} {
+		for _, pause := range []time.Duration{100 * ms, 2 * time.Second} {
+			r := waittest.Run(t, func(e *waittest.Env) {
+				resp := must(e.HTTPClient(lingers, 10*ms).Do(must(http.NewRequest(method, "http://api.test/", nil))))
+				drain(t, resp.Body, size)
+				resp.Body.Close()
+				time.Sleep(pause)
+			})
+			if w := r.Timeline[0]; w.End != 10*ms || w.Unfinished {
+				t.Errorf("%s: got %+v, want it finished at 10ms", method, w)
+			}
+		}
+	}
+}
+
+func TestHTTPEarlyHints(t *testing.T) {
+	hints := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusEarlyHints)
+		time.Sleep(40 * ms)
+	})
+	r := waittest.Run(t, func(e *waittest.Env) { get(t, e.HTTPClient(hints, 10*ms), "http://api.test/") })
+	if w := r.Timeline[0]; w.End != 50*ms || w.Unfinished {
+		t.Errorf("got %+v, want it finished at 50ms", w)
+	}
+}
+
+// The client reads on at the very moment that the handler returns.
+func TestHTTPStreamThatEndsAsItIsRead(t *testing.T) {
+	flushes := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		for range 3 {
+			fmt.Fprint(w, "x")
+			w.(http.Flusher).Flush()
+		}
+	})
+	r := waittest.Run(t, func(e *waittest.Env) {
+		client := e.HTTPClient(flushes, 10*ms)
+		together(500, func(int) { get(t, client, "http://api.test/") })
+		time.Sleep(time.Second)
+	})
+	for _, w := range r.Timeline {
+		if w.End != 10*ms || w.Unfinished {
+			t.Fatalf("got %+v, want it finished at 10ms", w)
+		}
+	}
+}
+
 func TestHTTPTimeoutInAStream(t *testing.T) {
 	r := waittest.Run(t, func(e *waittest.Env) {
 		client := e.HTTPClient(stream, 10*ms)

@@ -89,8 +89,10 @@ type clientConn struct {
 	replies net.Conn
 	hangUp  context.CancelFunc
 
-	mu   sync.Mutex
-	span timeline.Span // of the request whose handler is running, if any
+	mu        sync.Mutex
+	span      timeline.Span // of the request whose handler is running, if any
+	transport int           // the goroutine that reads the heads of responses
+	interim   bool          // the last read was of a response such as 100 Continue
 }
 
 // await makes span the wait that reads from c belong to.
@@ -103,28 +105,42 @@ func (c *clientConn) await(span timeline.Span) {
 // release ends the wait when its handler has returned: the rest of the response
 // is ready, however late the client reads it.
 func (c *clientConn) release() {
-	c.awaited().End()
-	c.await(timeline.Span{})
-}
-
-func (c *clientConn) awaited() timeline.Span {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.span
+	c.span.End()
+	c.span = timeline.Span{}
 }
 
 func (c *clientConn) Read(p []byte) (int, error) {
-	c.awaited().Resume()
+	c.beginRead()
 	n, err := c.replies.Read(p)
-	// Ask again: a transport starts to read before it sends the request.
-	c.awaited().End()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.interim = bytes.HasPrefix(p[:n], []byte("HTTP/1.1 1"))
+	c.span.End()
 	return n, err
+}
+
+// beginRead resumes the wait, unless the read is the one that a transport keeps
+// pending on an idle connection: a handler may go on after its whole response.
+func (c *clientConn) beginRead() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case c.transport == 0:
+		c.transport = currentGoroutine()
+	case c.span == timeline.Span{}:
+	case c.interim, currentGoroutine() != c.transport:
+		c.span.Resume()
+	}
 }
 
 // Close cancels the context of the server's end. Left to itself, a server
 // notices only once it has read the request's body.
 func (c *clientConn) Close() error {
-	c.awaited().Cancel()
+	c.mu.Lock()
+	c.span.Cancel()
+	c.mu.Unlock()
 	c.hangUp()
 	c.replies.Close()
 	return c.Conn.Close()
