@@ -115,12 +115,15 @@ func (r row) note() string {
 	}
 
 	var note string
+	together := r.waits[0].Start == r.waits[n-1].Start
 	switch peak := Peak(r.waits); {
 	case n == 1 && unfinished == 1:
 		return " (unfinished)"
 	case n == 1:
 		return ""
-	case r.waits[0].Start == r.waits[n-1].Start, peak == n:
+	case together && length(r.waits) == 0: // the clock cannot tell how they came
+		note = fmt.Sprintf("%d×", n)
+	case together, peak == n:
 		note = fmt.Sprintf("%d× at once", n)
 	case peak == 1:
 		note = fmt.Sprintf("%d× in a row", n)

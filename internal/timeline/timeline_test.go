@@ -228,6 +228,7 @@ func TestFolding(t *testing.T) {
 		{inARow("/balance", "/rate"), " /rate\n"},
 		{inARow(names...), " GET /users/*/posts (23× in a row)"},
 		{spans(0, 1, 0, 2), "(2× at once)"},
+		{spans(1, 1, 1, 1), "(2×)"},
 		{spans(0, 1, 0, 1, 1, 2), "(3×, 2 at a time)"},
 		{inARow("SELECT " + strings.Repeat("é, ", 99) + "FROM t"), "é, FROM t\n"},
 	}
