@@ -32,3 +32,29 @@ func TestTasksOnALoop(t *testing.T) {
 		t.Errorf("Site = %q, want a line of this file", site)
 	}
 }
+
+// One goroutine begins all these waits, but they are ten chains of two.
+func TestCallbacksOnALoop(t *testing.T) {
+	r := waittest.Run(t, func(e *waittest.Env) {
+		err := loop.Run(e.Context(), func(t *loop.Task) error {
+			call := func(d time.Duration, then func()) {
+				end := e.Begin("call")
+				t.Loop.SetTimeout(d, func() {
+					end()
+					then()
+				})
+			}
+			t.Loop.SetTimeout(ms, func() {
+				for i := range 10 {
+					call(time.Duration(1+i)*10*ms, func() { call(5*ms, func() {}) })
+				}
+			})
+			_, err := t.Loop.Sleep(110 * ms).Await(t)
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	})
+	checkShape(t, r, shape{110 * ms, 20, 2, 10})
+}

@@ -47,11 +47,14 @@ func naiveRounds(waits []Wait) int {
 				last = max(last, v.End)
 			}
 		}
+		isOwn := func(v Wait) bool {
+			return v.Goroutine != 0 && v.Goroutine == w.Goroutine && v.End <= w.Start && !v.Open
+		}
+		wentOn := slices.ContainsFunc(waits[:i], func(v Wait) bool { return isOwn(v) && v.End == w.Start })
 		round[i] = 1
 		for j, v := range waits[:i] {
 			endedLast := v.Start < v.End && v.End == last
-			own := v.Goroutine != 0 && v.Goroutine == w.Goroutine && v.End <= w.Start && !v.Open
-			if endedLast || own {
+			if endedLast || isOwn(v) && (!wentOn || v.End == w.Start) {
 				round[i] = max(round[i], round[j]+1)
 			}
 		}

@@ -12,35 +12,52 @@ import (
 // last, at or before its start, and among those that its own goroutine had
 // ended by then. The first is inferred from time, not from causality, and
 // leaves out waits that took no time: the clock cannot tell whether they came
-// in a row or together.
+// in a row or together. If some of the second ended just as it began, only they
+// count: a goroutine that runs callbacks serves many chains of waits at once.
 func (t Timeline) Rounds() int {
 	waits := t.Waits
 	if t.Slack > 0 {
 		waits = onTime(waits, t.Slack)
 	}
 	var (
-		rounds  int
-		round   = make([]int, len(waits))
-		own     = make(map[int]int) // by goroutine, the highest round that has ended
-		last    int                 // the highest round among the waits that ended last
-		lastEnd time.Duration
+		rounds      int
+		round       = make([]int, len(waits))
+		all         progress
+		byGoroutine = make(map[int]progress)
 	)
 	sweep(intervals(waits), func(i int) {
-		round[i] = 1 + max(last, own[waits[i].Goroutine])
+		own := byGoroutine[waits[i].Goroutine]
+		follows := own.highest
+		if own.end == waits[i].Start {
+			follows = own.last
+		}
+		round[i] = 1 + max(all.last, follows)
 		rounds = max(rounds, round[i])
 	}, func(i int) {
 		w := &waits[i]
 		if w.Goroutine != 0 && !w.Open {
-			own[w.Goroutine] = max(own[w.Goroutine], round[i])
+			byGoroutine[w.Goroutine] = byGoroutine[w.Goroutine].with(w.End, round[i])
 		}
 		if w.End > w.Start {
-			if w.End > lastEnd {
-				last, lastEnd = 0, w.End
-			}
-			last = max(last, round[i])
+			all = all.with(w.End, round[i])
 		}
 	})
 	return rounds
+}
+
+// A progress sums up some waits that have ended.
+type progress struct {
+	end     time.Duration // the latest
+	last    int           // the highest round of those that ended then
+	highest int           // the highest round of all
+}
+
+// with adds a wait that ended no earlier than the others.
+func (p progress) with(end time.Duration, round int) progress {
+	if end > p.end {
+		p.last = 0
+	}
+	return progress{end, max(p.last, round), max(p.highest, round)}
 }
 
 // An interval is the times of a wait.
