@@ -386,6 +386,18 @@ func TestHTTPRetryByTheTransport(t *testing.T) {
 	}
 }
 
+func TestHTTPOpaqueURLKeepsItsSender(t *testing.T) {
+	r := waittest.Run(t, func(e *waittest.Env) {
+		ctx := waittest.WithLabel(e.Context(), "object")
+		req := must(http.NewRequestWithContext(ctx, http.MethodGet, "http://api.test/", nil))
+		req.URL.Opaque = "//api.test/a%2Fb"
+		discard(e.HTTPClient(echo, ms), req)
+	})
+	if w := r.Timeline[0]; w.Label != "object" || w.Site == "" {
+		t.Errorf("the request has lost its sender: %+v", w)
+	}
+}
+
 // Each request is labelled with the time that the handler takes over it.
 func TestHTTPRequestsThatLookAlikeKeepTheirSenders(t *testing.T) {
 	handler := http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {

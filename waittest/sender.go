@@ -29,11 +29,12 @@ type requestKey struct{ method, host, uri, serial string }
 // they differ in. It is removed before the handler could see it.
 const serialHeader = "Waittest-Serial"
 
-func keyOf(r *http.Request) requestKey {
+// keyOf takes uri as it is on the wire, since parsing may change it.
+func keyOf(r *http.Request, uri string) requestKey {
 	if serial := r.Header.Get(serialHeader); serial != "" {
 		return requestKey{serial: serial}
 	}
-	return requestKey{method: cmp.Or(r.Method, http.MethodGet), host: cmp.Or(r.Host, r.URL.Host), uri: r.URL.RequestURI()}
+	return requestKey{method: cmp.Or(r.Method, http.MethodGet), host: cmp.Or(r.Host, r.URL.Host), uri: uri}
 }
 
 // add notes that c is sending r, which a transport has passed to its Proxy.
@@ -51,14 +52,14 @@ func (s *senders) add(r *http.Request, c caller) {
 	if s.pending == nil {
 		s.pending = make(map[requestKey][]sender)
 	}
-	key := keyOf(r)
+	key := keyOf(r, r.URL.RequestURI())
 	s.pending[key] = append(s.pending[key], sender{c, r.Context(), header})
 }
 
 // take returns the sender of a request that has arrived. Of those who sent such
 // a request and have not given up, it is the first whose headers match.
 func (s *senders) take(r *http.Request) sender {
-	key := keyOf(r)
+	key := keyOf(r, r.RequestURI)
 	r.Header.Del(serialHeader)
 	s.mu.Lock()
 	defer s.mu.Unlock()
