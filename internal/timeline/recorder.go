@@ -37,6 +37,9 @@ func (r *Recorder) Open(w Wait) Span {
 	defer r.mu.Unlock()
 	w.Start, w.Open = time.Since(r.start), true
 	index := len(r.waits)
+	if index == cap(r.waits) {
+		r.waits = slices.Grow(r.waits, index) // append alone would copy each wait five times
+	}
 	r.waits = append(r.waits, w)
 	if w.Goroutine != 0 {
 		r.latest[w.Goroutine] = index
@@ -125,6 +128,19 @@ func (s Span) Resume() {
 	if w := &s.r.waits[s.index]; !w.Open && !w.Unfinished {
 		s.r.resumed[s.index] = time.Since(s.r.start)
 	}
+}
+
+// Extend ends the wait now, as finished, even if it has ended before. It is for
+// a reply that a background reader takes in pieces. Such a reader also reads
+// when nothing is expected, so it cannot announce a piece with [Span.Resume].
+func (s Span) Extend() {
+	if s.r == nil {
+		return
+	}
+	s.r.mu.Lock()
+	defer s.r.mu.Unlock()
+	w := &s.r.waits[s.index]
+	w.End, w.Open, w.Unfinished = time.Since(s.r.start), false, false
 }
 
 func (s Span) close(canceled bool) {
