@@ -290,7 +290,10 @@ func TestHTTPHandlerGoesOnAfterItsResponse(t *testing.T) {
 	for method, size := range map[string]int{http.MethodGet: 2, http.MethodHead: 0} {
 		for _, pause := range []time.Duration{100 * ms, 2 * time.Second} {
 			r := waittest.Run(t, func(e *waittest.Env) {
-				resp := must(e.HTTPClient(lingers, 10*ms).Do(must(http.NewRequest(method, "http://api.test/", nil))))
+				resp, err := e.HTTPClient(lingers, 10*ms).Do(must(http.NewRequest(method, "http://api.test/", nil)))
+				if err != nil {
+					t.Fatal(err)
+				}
 				drain(t, resp.Body, size)
 				resp.Body.Close()
 				time.Sleep(pause)

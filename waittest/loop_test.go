@@ -39,12 +39,12 @@ func TestCallbacksOnALoop(t *testing.T) {
 		err := loop.Run(e.Context(), func(t *loop.Task) error {
 			call := func(d time.Duration, then func()) {
 				end := e.Begin("call")
-				t.Loop.SetTimeout(d, func() {
+				t.SetTimeout(d, func() {
 					end()
 					then()
 				})
 			}
-			t.Loop.SetTimeout(ms, func() {
+			t.SetTimeout(ms, func() {
 				for i := range 10 {
 					call(time.Duration(1+i)*10*ms, func() { call(5*ms, func() {}) })
 				}
