@@ -1,11 +1,8 @@
 package waittest
 
 import (
-	"regexp"
 	"runtime"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
 )
@@ -64,56 +61,11 @@ func (a *ancestry) dumpWith(goroutine int) map[int]string {
 		return nil
 	}
 	a.entries = make(map[int]string)
-	for entry := range strings.SplitSeq(stackDump(true), "\n\n") {
+	for entry := range entriesOf(stackDump(true)) {
 		if id := goroutineOf([]byte(entry)); id != 0 {
 			a.entries[id] = entry
 		}
 	}
 	a.taken = time.Now()
 	return a.entries
-}
-
-// stackDump returns the stack of the calling goroutine, or those of all.
-func stackDump(all bool) string {
-	size := 2 << 10
-	if all {
-		size *= runtime.NumGoroutine()
-	}
-	for ; ; size *= 4 {
-		buf := make([]byte, size)
-		if n := runtime.Stack(buf, all); n < size {
-			return string(buf[:n])
-		}
-	}
-}
-
-// framesOf reads the frames of an entry of a dump. The last is the go statement.
-func framesOf(entry string) []runtime.Frame {
-	var frames []runtime.Frame
-	var function string
-	for line := range strings.Lines(entry) {
-		location, indented := strings.CutPrefix(strings.TrimSuffix(line, "\n"), "\t")
-		if !indented {
-			function = strings.TrimPrefix(location, "created by ")
-			continue
-		}
-		location, _, _ = strings.Cut(location, " +0x")
-		if colon := strings.LastIndexByte(location, ':'); colon >= 0 {
-			number, _ := strconv.Atoi(location[colon+1:])
-			frames = append(frames, runtime.Frame{Function: function, File: location[:colon], Line: number})
-		}
-	}
-	return frames
-}
-
-var parentRE = regexp.MustCompile(`\ncreated by .* in goroutine (\d+)\n`)
-
-// parentOf returns the goroutine that started that of an entry, or 0.
-func parentOf(entry string) int {
-	m := parentRE.FindStringSubmatch(entry)
-	if m == nil {
-		return 0
-	}
-	id, _ := strconv.Atoi(m[1])
-	return id
 }

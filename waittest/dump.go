@@ -2,10 +2,15 @@ package waittest
 
 import (
 	"fmt"
+	"iter"
 	"regexp"
 	"runtime"
+	"strconv"
 	"strings"
 )
+
+// A stack dump is the only place where the runtime tells what goroutines are
+// doing. It has an entry for each: a header, then two lines a frame.
 
 var (
 	// goroutine 7 [chan receive (durable), 2 minutes, synctest bubble 3]:
@@ -13,12 +18,29 @@ var (
 	headerRE = regexp.MustCompile(`^goroutine \d+ [^\[]*\[([^,\]]+?)` +
 		`(?:, [^,\]]+?)*?(?:, synctest bubble (\d+))?` +
 		`(?: labels:\{.*\})?\](?: \{.*\})?:$`)
-	// What follows the name of a function: its arguments, or who created the goroutine.
-	afterNameRE = regexp.MustCompile(`\([^()]*\)$| in goroutine \d+$`)
+	// created by main.main in goroutine 1
+	parentRE = regexp.MustCompile(`\ncreated by .* in goroutine (\d+)\n`)
 )
 
-// goroutinesIn returns the goroutines of a bubble. A stack dump is the only
-// place where the runtime tells what they are doing.
+// stackDump returns the stack of the calling goroutine, or those of all.
+func stackDump(all bool) string {
+	size := 2 << 10
+	if all {
+		size *= runtime.NumGoroutine()
+	}
+	for ; ; size *= 4 {
+		buf := make([]byte, size)
+		if n := runtime.Stack(buf, all); n < size {
+			return string(buf[:n])
+		}
+	}
+}
+
+func entriesOf(dump string) iter.Seq[string] {
+	return strings.SplitSeq(strings.TrimSpace(dump), "\n\n")
+}
+
+// goroutinesIn returns the goroutines of a bubble.
 func goroutinesIn(bubble string) ([]goroutine, error) {
 	return parseDump(stackDump(true), bubble)
 }
@@ -27,7 +49,7 @@ func goroutinesIn(bubble string) ([]goroutine, error) {
 // skips nothing that it cannot read, since that might be a leak.
 func parseDump(dump, bubble string) ([]goroutine, error) {
 	var gs []goroutine
-	for entry := range strings.SplitSeq(strings.TrimSpace(dump), "\n\n") {
+	for entry := range entriesOf(dump) {
 		g, err := parseEntry(entry)
 		if err != nil {
 			return nil, err
@@ -56,18 +78,55 @@ func currentBubble() string {
 }
 
 func parseEntry(entry string) (goroutine, error) {
-	// With GODEBUG=tracebackancestors, the stacks of other goroutines follow.
-	entry, _, _ = strings.Cut(entry, "\n[originating from")
 	header, stack, _ := strings.Cut(entry, "\n")
 	m := headerRE.FindStringSubmatch(header)
 	if m == nil {
 		return goroutine{}, dumpError(fmt.Sprintf("the header %.80q", header))
 	}
-	frames := framesOf(stack)
-	for i, f := range frames {
-		frames[i].Function = afterNameRE.ReplaceAllString(f.Function, "")
+	return goroutine{state: m[1], bubble: m[2], stack: stack, frames: framesOf(entry)}, nil
+}
+
+// framesOf reads the frames of an entry. The last is the go statement.
+func framesOf(entry string) []runtime.Frame {
+	// With GODEBUG=tracebackancestors, the stacks of other goroutines follow.
+	entry, _, _ = strings.Cut(entry, "\n[originating from")
+	var frames []runtime.Frame
+	var function string
+	for line := range strings.SplitSeq(entry, "\n") {
+		location, indented := strings.CutPrefix(line, "\t")
+		if !indented {
+			function = functionOf(line)
+			continue
+		}
+		location, _, _ = strings.Cut(location, " +0x")
+		if colon := strings.LastIndexByte(location, ':'); colon >= 0 {
+			number, _ := strconv.Atoi(location[colon+1:])
+			frames = append(frames, runtime.Frame{Function: function, File: location[:colon], Line: number})
+		}
 	}
-	return goroutine{state: m[1], bubble: m[2], stack: stack, frames: frames}, nil
+	return frames
+}
+
+// functionOf returns the name in the first line of a frame.
+func functionOf(line string) string {
+	if creator, ok := strings.CutPrefix(line, "created by "); ok {
+		name, _, _ := strings.Cut(creator, " in goroutine ")
+		return name
+	}
+	if arguments := strings.LastIndexByte(line, '('); arguments >= 0 {
+		return line[:arguments]
+	}
+	return line
+}
+
+// parentOf returns the goroutine that started that of an entry, or 0.
+func parentOf(entry string) int {
+	m := parentRE.FindStringSubmatch(entry)
+	if m == nil {
+		return 0
+	}
+	id, _ := strconv.Atoi(m[1])
+	return id
 }
 
 func dumpError(detail string) error {

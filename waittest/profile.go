@@ -35,7 +35,7 @@ func parseProfile(text, id string) ([]goroutine, error) {
 	label := fmt.Sprintf("%q:%q", runLabel, id)
 	_, text, _ = strings.Cut(text, "\n") // the total
 	var gs []goroutine
-	for entry := range strings.SplitSeq(strings.TrimSpace(text), "\n\n") {
+	for entry := range entriesOf(text) {
 		header := profileCountRE.FindStringSubmatch(entry)
 		if header == nil {
 			return nil, fmt.Errorf("cannot understand the goroutine profile of %s at %.80q: update waittest",
