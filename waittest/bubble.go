@@ -24,7 +24,7 @@ const (
 
 var (
 	// turn lets one virtual run go at a time. Two would trade timers through a
-	// sync.Pool, and the process has one flight recorder.
+	// sync.Pool, and the process has one execution trace.
 	turn sync.Mutex
 	// running is the run that has the turn.
 	running atomic.Pointer[Env]
@@ -45,13 +45,13 @@ func measureVirtual(t testing.TB, f func(*Env)) (Result, []goroutine, error) {
 	prepareFor(t)
 	defer emptyPools()
 
-	recorder, err := startTrace()
+	stopTrace, err := startTrace()
 	if err != nil {
 		return Result{}, nil, err
 	}
 	result, left, err := watchBubble(f)
 	// Real I/O is the cause of whatever else went wrong.
-	return result, left, cmp.Or(checkTrace(recorder), err)
+	return result, left, cmp.Or(checkTrace(stopTrace), err)
 }
 
 // watchBubble calls f in a new bubble, while the calling goroutine keeps watch

@@ -20,21 +20,35 @@ import (
 // no sampling of stacks would see. An execution trace has every system call,
 // with its stack, and says which goroutine started which.
 
-// startTrace starts to record the whole process. A flight recorder, unlike
-// trace.Start, works beside go test -trace.
-func startTrace() (*trace.FlightRecorder, error) {
+// startTrace starts to record the whole process, until stop is called.
+func startTrace() (stop func() ([]byte, error), err error) {
+	var data bytes.Buffer
+	if trace.Start(&data) == nil {
+		return func() ([]byte, error) {
+			trace.Stop()
+			return data.Bytes(), nil
+		}, nil
+	}
+
+	// A flight recorder works beside go test -trace, but it is slower: it visits
+	// every goroutine once to write, and once more to stop.
 	keepAll := trace.FlightRecorderConfig{MinAge: math.MaxInt64, MaxBytes: math.MaxUint64}
 	recorder := trace.NewFlightRecorder(keepAll)
 	if err := recorder.Start(); err != nil {
-		return nil, fmt.Errorf("cannot watch for real I/O: %w.\n"+
-			"Stop the program's own trace.FlightRecorder during the run, or pass waittest.RealClock", err)
+		return nil, fmt.Errorf("cannot watch for real I/O beside both a trace and a flight recorder: %w.\n"+
+			"Stop one of them, or pass waittest.RealClock", err)
 	}
-	return recorder, nil
+	return func() ([]byte, error) {
+		defer recorder.Stop()
+		_, err := recorder.WriteTo(&data)
+		return data.Bytes(), err
+	}, nil
 }
 
 // Categories of log events in the trace.
 const (
 	runStarts      = "waittest: a run starts"
+	runEnds        = "waittest: a run ends"
 	requestRefused = "waittest: a real request was refused"
 )
 
@@ -62,22 +76,24 @@ var realCalls = []struct{ prefix, did string }{
 	{"syscall.ForkExec", ranProcess},
 }
 
-// checkTrace stops the recorder, and returns an error if the run did real I/O.
-func checkTrace(recorder *trace.FlightRecorder) error {
-	var data bytes.Buffer
-	_, err := recorder.WriteTo(&data)
-	recorder.Stop()
+// checkTrace stops the trace, and returns an error if the run did real I/O.
+func checkTrace(stop func() ([]byte, error)) error {
+	mark(runEnds)
+	data, err := stop()
 	if err != nil {
 		return traceError(err)
 	}
-	if !bytes.Contains(data.Bytes(), []byte(runStarts)) {
-		return traceError(errors.New("the start of the run is missing"))
+	if !bytes.Contains(data, []byte(runStarts)) || !bytes.Contains(data, []byte(runEnds)) {
+		return errTraceCut
 	}
-	if !mentionsRealIO(data.Bytes()) {
+	if !mentionsRealIO(data) {
 		return nil
 	}
-	return findRealIO(&data)
+	return findRealIO(bytes.NewReader(data))
 }
+
+var errTraceCut = errors.New("cannot rule out real I/O: the execution trace lacks a part of the run.\n" +
+	"Do not call trace.Stop during a run, or pass waittest.RealClock")
 
 // mentionsRealIO spares most runs the parsing: a trace spells out the names of
 // the functions in its stacks.

@@ -146,13 +146,30 @@ var realIOFailures = []failure{
 		})
 	}, wantSocket},
 	{"flight-recorder", func(t *testing.T) {
-		recorder := trace.NewFlightRecorder(trace.FlightRecorderConfig{})
-		if err := recorder.Start(); err != nil {
+		startFlightRecorder(t)
+		waittest.Run(t, func(*waittest.Env) {})
+		waittest.Run(t, func(*waittest.Env) { runSubprocess() })
+	}, []string{"ran a subprocess at realio_test.go:"}},
+	{"flight-recorder-and-trace", func(t *testing.T) {
+		startFlightRecorder(t)
+		if err := trace.Start(io.Discard); err != nil {
 			t.Fatal(err)
 		}
-		defer recorder.Stop()
+		defer trace.Stop()
 		waittest.Run(t, func(*waittest.Env) {})
 	}, []string{"cannot watch for real I/O"}},
+	{"trace-stopped", running(func(*testing.T, *waittest.Env) {
+		trace.Stop()
+		runSubprocess()
+	}), []string{"cannot rule out real I/O"}},
+}
+
+func startFlightRecorder(t *testing.T) {
+	recorder := trace.NewFlightRecorder(trace.FlightRecorderConfig{})
+	if err := recorder.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(recorder.Stop)
 }
 
 // remote is a driver that talks to an echo server: in statements, in rows, on
