@@ -225,14 +225,23 @@ func (c *tracedCall) behindDB() bool {
 // tells it from the same call on another database. Rows and the like are not
 // wrapped, but on another database they follow a call that has been caught.
 func behindDB(frames []runtime.Frame) bool {
-	i := slices.IndexFunc(frames, func(f runtime.Frame) bool { return packageOf(f.Function) == "database/sql" })
-	if i < 1 {
+	inSQL := func(i int) bool { return packageOf(frames[i].Function) == "database/sql" }
+	var callees []string // of database/sql, which a driver may use in its turn
+	for i := 1; i < len(frames); i++ {
+		if inSQL(i) && !inSQL(i-1) {
+			callees = append(callees, frames[i-1].Function)
+		}
+	}
+	if len(callees) == 0 {
 		return false
 	}
-	callee := frames[i-1].Function
-	method := callee[strings.LastIndex(callee, ".")+1:]
-	startsRoundTrip := slices.Contains(roundTripMethods, strings.TrimSuffix(method, "Context"))
-	return packageOf(callee) == thisPackage || !startsRoundTrip
+	isWrapper := func(function string) bool { return packageOf(function) == thisPackage }
+	return slices.ContainsFunc(callees, isWrapper) || !startsRoundTrip(callees[0])
+}
+
+func startsRoundTrip(function string) bool {
+	method := function[strings.LastIndex(function, ".")+1:]
+	return slices.Contains(roundTripMethods, strings.TrimSuffix(method, "Context"))
 }
 
 var roundTripMethods = []string{"Open", "Connect", "Ping", "Prepare", "Query", "Exec", "Begin", "BeginTx"}

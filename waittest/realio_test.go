@@ -229,6 +229,31 @@ func TestRealServerBehindDBIsExempt(t *testing.T) {
 	checkShape(t, r, shape{10 * ms, 2, 2, 1})
 }
 
+// layered is a driver on top of another database, as those are that roll back each test.
+type layered struct {
+	driver.Conn
+	db *sql.DB
+}
+
+func init() { sql.Register("layered", layered{}) }
+
+func (layered) Open(address string) (driver.Conn, error) {
+	db, err := sql.Open("remote", address)
+	return layered{db: db}, err
+}
+
+func (l layered) ExecContext(ctx context.Context, query string, _ []driver.NamedValue) (driver.Result, error) {
+	return l.db.ExecContext(ctx, query)
+}
+
+func (l layered) Close() error { return l.db.Close() }
+
+func TestDriverOnAnotherDatabaseIsExempt(t *testing.T) {
+	address := listenEcho(t)
+	r := waittest.Run(t, func(e *waittest.Env) { must(e.DB("layered", address, 5*ms).Exec("a")) })
+	checkShape(t, r, shape{5 * ms, 1, 1, 1})
+}
+
 func TestFilesAndLogsAreNotRealIO(t *testing.T) {
 	listenEcho(t) // so that the trace is parsed
 	name := filepath.Join(t.TempDir(), "log")
