@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -120,7 +121,14 @@ var clockFailures = []failure{
 		r, w, _ := os.Pipe()
 		t.Cleanup(func() { w.Close() })
 		_, _ = r.Read(make([]byte, 1))
-	}), []string{"parked on a real socket or pipe at failure_test.go:"}},
+	}), []string{"waited on a real pipe at failure_test.go:"}},
+	{"silent-database", func(t *testing.T) {
+		silent := must(net.Listen("tcp", "127.0.0.1:0"))
+		waittest.Run(t, func(e *waittest.Env) {
+			defer silent.Close()
+			must(e.DB("remote", silent.Addr().String(), ms).Exec("a"))
+		})
+	}, []string{"parked on a real socket or pipe at realio_test.go:"}},
 	{"cleanup-panic", running(func(t *testing.T, e *waittest.Env) {
 		e.Cleanup(func() { t.Log("the next cleanup ran") })
 		e.Cleanup(func() { panic("boom") })

@@ -76,6 +76,10 @@ var realCalls = []struct{ prefix, did string }{
 	{"syscall.ForkExec", ranProcess},
 }
 
+// fileRead is real I/O only if it parks, as on the pipe of a subprocess from
+// before the run. A read of a file on disk never does.
+const fileRead = "os.(*File).read"
+
 // checkTrace stops the trace, and returns an error if the run did real I/O.
 func checkTrace(stop func() ([]byte, error)) error {
 	mark(runEnds)
@@ -103,7 +107,7 @@ func mentionsRealIO(data []byte) bool {
 			return true
 		}
 	}
-	return bytes.Contains(data, []byte(requestRefused))
+	return bytes.Contains(data, []byte(fileRead)) || bytes.Contains(data, []byte(requestRefused))
 }
 
 func traceError(err error) error {
@@ -178,10 +182,15 @@ func realIO(event exptrace.Event) (did string) {
 	if logs(event, requestRefused) {
 		return "made a real HTTP request"
 	}
-	if _, from, to := transition(event); from != exptrace.GoRunning || to != exptrace.GoSyscall {
+	_, from, to := transition(event)
+	parks := to == exptrace.GoWaiting && event.StateTransition().Reason == "network"
+	if from != exptrace.GoRunning || to != exptrace.GoSyscall && !parks {
 		return ""
 	}
 	for f := range event.Stack().Frames() {
+		if parks && f.Func == fileRead {
+			return "waited on a real pipe"
+		}
 		for _, call := range realCalls {
 			if strings.HasPrefix(f.Func, call.prefix) {
 				return call.did

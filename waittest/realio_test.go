@@ -135,6 +135,21 @@ var realIOFailures = []failure{
 		defer e.Begin("child")()
 		runSubprocess()
 	}), []string{"ran a subprocess at realio_test.go:"}},
+	{"earlier-subprocess", func(t *testing.T) {
+		cmd := exec.Command(must(os.Executable()), "-child", "-test.run=^TestChildEchoes$")
+		in, out := must(cmd.StdinPipe()), must(cmd.StdoutPipe())
+		if err := cmd.Start(); err != nil {
+			t.Fatal(err)
+		}
+		defer cmd.Wait() //nolint:errcheck // only to reap it
+		defer in.Close()
+		waittest.Run(t, func(*waittest.Env) {
+			for range 100 { // so that some answer is not there yet
+				must(in.Write([]byte("a")))
+				must(out.Read(make([]byte, 1)))
+			}
+		})
+	}, []string{"waited on a real pipe at realio_test.go:"}},
 	{"other-database", func(t *testing.T) {
 		address := listenEcho(t)
 		other := must(sql.Open("remote", address))
@@ -162,6 +177,13 @@ var realIOFailures = []failure{
 		trace.Stop()
 		runSubprocess()
 	}), []string{"cannot rule out real I/O"}},
+}
+
+func TestChildEchoes(t *testing.T) {
+	if !*child {
+		t.Skip("plays a subprocess; TestFailures runs it")
+	}
+	must(io.Copy(os.Stdout, os.Stdin))
 }
 
 func startFlightRecorder(t *testing.T) {
