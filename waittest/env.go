@@ -26,7 +26,7 @@ type Env struct {
 	// The watchdog shares these from outside the bubble.
 	overtime  atomic.Bool // the virtual clock has passed longRun
 	returned  atomic.Bool // the function has returned or exited
-	abandoned atomic.Bool // the run has been given up
+	abandoned atomic.Bool // the run has been given up or, on the real clock, is over
 
 	mu       sync.Mutex
 	err      error     // the first reason why the run is void
@@ -39,10 +39,15 @@ type Env struct {
 func (e *Env) Context() context.Context { return e.ctx }
 
 // parkIfAbandoned keeps a runaway loop from slowing the tests that follow.
+// On the real clock it only pauses, since t.Cleanup may yet wait for the caller.
 func (e *Env) parkIfAbandoned() {
-	if e.abandoned.Load() {
+	if !e.abandoned.Load() {
+		return
+	}
+	if !e.realClock {
 		select {}
 	}
+	time.Sleep(10 * time.Millisecond)
 }
 
 // sleep blocks for d, or until ctx is done.

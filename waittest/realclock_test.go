@@ -106,6 +106,20 @@ func TestRealClockLogsItsOwnLeaks(t *testing.T) {
 	}
 }
 
+// If the Env blocked its callers after the run, the test would time out.
+func TestRealClockLetsTheTestCleanUp(t *testing.T) {
+	t.Parallel()
+	waittest.Run(t, func(e *waittest.Env) {
+		client := e.HTTPClient(echo, ms)
+		t.Cleanup(func() {
+			request(context.Background(), client, "http://api.test/logout")
+			if err := e.Wait(e.Context(), "flush", time.Hour); err == nil {
+				t.Error("a wait succeeded after the run")
+			}
+		})
+	}, waittest.RealClock)
+}
+
 func TestChildPollsForever(t *testing.T) {
 	if !*child {
 		t.Skip("fails on purpose; TestRealClockGivesUpBeforeTheTimeout runs it")
