@@ -43,7 +43,6 @@ func measureReal(f func(*Env), deadline time.Time) (Result, []goroutine, error) 
 	e.ctx, e.cancel = context.WithCancel(pprof.WithLabels(context.Background(), pprof.Labels(runLabel, r.id)))
 	e.recorder = e.newRecorder()
 	defer e.abandoned.Store(true)
-	defer emptyPools() // for a virtual run that follows
 
 	var result Result
 	start := time.Now()

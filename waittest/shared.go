@@ -12,8 +12,13 @@ import (
 // stops the clock, and one of the bubble's ends the process if it is used
 // elsewhere. So they must not pass through what the whole process shares.
 
-// lastTest is the context of the test that last had the turn.
-var lastTest context.Context
+// A turnTaken says who had the turn, and when.
+type turnTaken struct {
+	test     context.Context
+	realRuns int64
+}
+
+var lastTurn turnTaken
 
 // prepareFor readies the process for a virtual run of t, which has the turn.
 func prepareFor(t testing.TB) {
@@ -24,10 +29,11 @@ func prepareFor(t testing.TB) {
 	}
 	startResolver()
 	closeDefaultHTTPS()
-	// Every run empties the pools after itself. To do so before every run as
-	// well would add a third to its cost.
-	if ctx != lastTest {
-		lastTest = ctx
+	// Every virtual run empties the pools after itself. To do so before as well
+	// is dear, so it is for when another test or a real run may have filled them.
+	now := turnTaken{ctx, realRuns.Load()}
+	if now != lastTurn {
+		lastTurn = now
 		emptyPools()
 	}
 }
