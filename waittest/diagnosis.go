@@ -87,10 +87,15 @@ func leftoverNote(gs []goroutine, realClock bool) string {
 		return fmt.Sprintf("%v after the function returned, a goroutine was still running%s.\n%s",
 			realGrace, at(gs...), describe(gs, maxStacks))
 	}
-	return "a library left a goroutine running.\n" +
-		"To stop it from t.Cleanup may end the process: use e.Cleanup, or pass waittest.RealClock.\n" +
-		describe(gs, maxStacks)
+	return "a library left a goroutine running.\n" + tCleanupAdvice + "\n" + describe(gs, maxStacks)
 }
+
+// stoppedTestNote is for goroutines that remain after t.Fatal or t.Skip.
+func stoppedTestNote(gs []goroutine) string {
+	return "the function stopped the test, and left a goroutine running" + at(gs...) + ".\n" + tCleanupAdvice
+}
+
+const tCleanupAdvice = "To stop it from t.Cleanup may end the process: use e.Cleanup, or pass waittest.RealClock."
 
 // realIOError blames g, whose frames go on into those that started it.
 func realIOError(did string, g goroutine) error {

@@ -225,6 +225,10 @@ func TestFailures(t *testing.T) {
 var crashes = []failure{
 	{"t-cleanup", running(func(t *testing.T, _ *waittest.Env) { startWorker(t) }),
 		[]string{"left running at cleanup_test.go:", "e.Cleanup"}},
+	{"t-cleanup-fatal", running(func(t *testing.T, _ *waittest.Env) {
+		startWorker(t)
+		t.Fatal("wrong balance")
+	}), []string{"stopped the test, and left a goroutine running at cleanup_test.go:", "e.Cleanup"}},
 	{"t-cleanup-library", running(func(t *testing.T, _ *waittest.Env) {
 		workers := pool.New().WithMaxGoroutines(1)
 		workers.Go(func() {})

@@ -66,11 +66,15 @@ func usesRealClock(opts []Option) bool { return slices.Contains(opts, RealClock)
 func mustMeasure(t testing.TB, f func(*Env), opts ...Option) (Result, []goroutine) {
 	t.Helper()
 	r, left, err := measure(t, f, opts)
+	stoppedByUser := t.Skipped() || errors.Is(err, errExited) && t.Failed()
+	if stoppedByUser && len(left) > 0 && !usesRealClock(opts) {
+		printEarly(t, stoppedTestNote(left))
+	}
 	switch {
 	case err == nil:
 	case t.Skipped():
 		t.SkipNow()
-	case errors.Is(err, errExited) && t.Failed():
+	case stoppedByUser:
 		t.FailNow()
 	default:
 		printEarly(t, err.Error())
