@@ -3,6 +3,7 @@ package benchpattern
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -36,6 +37,14 @@ func Split(pattern string) [][]string {
 	}
 	cut(len(pattern))
 	return alternatives
+}
+
+// Matches reports whether a pattern asks for the benchmark with a full name.
+func Matches(pattern, name string) bool {
+	names := strings.Split(name, "/")
+	return slices.ContainsFunc(Split(pattern), func(levels []string) bool {
+		return len(levels) <= len(names) && agree(levels, names)
+	})
 }
 
 // Partial reports whether a pattern asks only for what is below the benchmark

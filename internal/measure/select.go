@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/waitbench/waitbench/internal/benchpattern"
 	"github.com/waitbench/waitbench/scenarios"
 )
 
@@ -53,19 +54,5 @@ func matcher(pattern string) (func(name string) bool, error) {
 	if err != nil {
 		return nil, err
 	}
-	alternatives := []string{pattern}
-	if !strings.ContainsAny(pattern, "([") {
-		alternatives = strings.Split(pattern, "|")
-	}
-	return func(name string) bool {
-		return whole.MatchString(name) || slices.ContainsFunc(alternatives, func(pattern string) bool { return matchParts(pattern, name) })
-	}, nil
-}
-
-func matchParts(pattern, name string) bool {
-	parts, elems := strings.Split(pattern, "/"), strings.Split(name, "/")
-	return len(parts) <= len(elems) && slices.EqualFunc(parts, elems[:len(parts)], func(part, elem string) bool {
-		ok, _ := regexp.MatchString(part, elem) // a slash in brackets splits into parts that match nothing
-		return ok
-	})
+	return func(name string) bool { return whole.MatchString(name) || benchpattern.Matches(pattern, name) }, nil
 }
