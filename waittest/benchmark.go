@@ -44,6 +44,8 @@ func Benchmark(b *testing.B, f func(*Env), opts ...Option) {
 		}
 		s.add(taken, procs)
 		drawWaterfall(b, taken.shown)
+	} else {
+		mustMeasure(b, f, opts...) // the caller may check or report what f leaves behind
 	}
 	report(b, s.latest)
 }

@@ -85,6 +85,11 @@ func BenchmarkChild(b *testing.B) {
 	b.Run("calls", func(b *testing.B) {
 		waittest.Benchmark(b, func(*waittest.Env) { fmt.Fprintln(os.Stderr, "called") })
 	})
+	b.Run("own", func(b *testing.B) {
+		items := 0
+		waittest.Benchmark(b, func(*waittest.Env) { items = 7 })
+		b.ReportMetric(float64(items), "items")
+	})
 	b.Run("fatal", func(b *testing.B) { waittest.Benchmark(b, func(*waittest.Env) { b.Fatal("wrong balance") }) })
 }
 
@@ -130,6 +135,16 @@ func runBenchmarks(t *testing.T, pattern string, flags ...string) (map[string][]
 		}
 	}
 	return results, out
+}
+
+func TestBenchmarkCallsTheFunctionInThePrintedCall(t *testing.T) {
+	results, out := runBenchmarks(t, "^own$", "-test.cpu=1")
+	if len(results["own"]) != 1 {
+		t.Fatalf("want one result:\n%s", out)
+	}
+	if items, _ := results["own"][0].Value("items"); items != 7 {
+		t.Errorf("got %v items, want 7:\n%s", items, out)
+	}
 }
 
 func TestBenchmarkSamplesOnlyWhatVaries(t *testing.T) {
@@ -187,10 +202,11 @@ func TestBenchmarkOnTheRealClock(t *testing.T) {
 }
 
 func TestBenchmarkMeasuresOnceForAResult(t *testing.T) {
+	const most = 21 + 5 // one sample, and a run for each further call by package testing
 	for _, benchtime := range []string{"1x", "100x", "1ns", "1s", "1h"} {
 		out, status := runChild(t, "-test.run=^$", "-test.bench=Child/calls", "-test.benchtime="+benchtime)
-		if n := strings.Count(out, "called"); status != 0 || n > 21 {
-			t.Errorf("%s: exit status %d after %d runs, want up to 21", benchtime, status, n)
+		if n := strings.Count(out, "called"); status != 0 || n > most {
+			t.Errorf("%s: exit status %d after %d runs, want up to %d", benchtime, status, n, most)
 		}
 	}
 }
