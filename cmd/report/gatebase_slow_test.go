@@ -44,7 +44,7 @@ func TestGateBaseEndToEnd(t *testing.T) {
 		ts.Setenv("GOMODCACHE", modules)
 		ts.Check(ts.Exec("go", "mod", "edit", "-require", module+"@v0.0.0", "-replace", module+"="+root))
 		ts.Check(os.WriteFile(ts.MkAbs("go.sum"), []byte(ts.ReadFile(filepath.Join(root, "go.sum"))), 0o666))
-		ts.Check(ts.Exec("go", "list", "-mod=mod", "-deps", module+"/waittest")) // adds what it needs to go.mod
+		ts.Check(ts.Exec("go", "list", "-mod=mod", "-test", ".")) // adds what the tests need to go.mod
 	}
 	commands := map[string]func(*testscript.TestScript, bool, []string){"recipe": recipe, "waittest": waittest}
 	runBaseScripts(t, "testdata/base-slow", commands)
