@@ -80,13 +80,11 @@ func (c *Comparison) runOnce(ctx context.Context, b *benchmark, side *pkg, n int
 		return run{}, &testbin.RunError{Err: errReportsFailure, Output: out}
 	case len(results) <= b.twin:
 		return run{}, &testbin.RunError{Err: errNoResult, Output: out}
-	case printed.UnitError != nil && side == b.new:
-		return run{}, &testbin.RunError{Err: printed.UnitError, Output: out}
 	}
-	for key, unit := range printed.Units {
-		if side == b.new || c.found.Units[key] == nil { // where the sides disagree, the new one holds
-			c.found.Units[key] = unit
-		}
+	if side != b.new {
+		c.declareOld(printed)
+	} else if err := c.declareNew(printed); err != nil {
+		return run{}, &testbin.RunError{Err: err, Output: out}
 	}
 
 	// Both sides go by one name, although the package may have moved.

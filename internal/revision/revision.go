@@ -60,6 +60,7 @@ type Comparison struct {
 
 	benchmarks []*benchmark
 	found      gate.Measurement
+	newUnits   benchfmt.UnitMetadataMap // those of found that the working tree declares
 }
 
 // Open checks out the base. The caller must close the Comparison.
@@ -68,7 +69,7 @@ func Open(ctx context.Context, opts Options) (*Comparison, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Comparison{Options: opts}
+	c := &Comparison{Options: opts, newUnits: benchfmt.UnitMetadataMap{}}
 	if c.dir, err = filepath.EvalSymlinks(dir); err != nil {
 		return nil, err
 	}
