@@ -53,7 +53,7 @@ func (c *Comparison) start(ctx context.Context, b *benchmark, glance bool) error
 		return nil
 	}
 	b.LongOnly = false
-	return c.extend(ctx, b, gate.Need{Short: true, Urgency: gate.Owed})
+	return c.addShort(ctx, b, quickRound)
 }
 
 // extend adds the rounds that a benchmark needs.
@@ -66,11 +66,9 @@ func (c *Comparison) extend(ctx context.Context, b *benchmark, need gate.Need) e
 		if need.Urgency == gate.Owed {
 			limit = quickRound
 		}
-		round, err := c.runRound(ctx, b, b.shortN, limit)
-		if err != nil {
+		if err := c.addShort(ctx, b, limit); err != nil {
 			return err
 		}
-		b.Short = append(b.Short, round)
 	}
 	if need.Long {
 		round, err := c.runRound(ctx, b, int(b.long.n), quickRound)
@@ -79,6 +77,15 @@ func (c *Comparison) extend(ctx context.Context, b *benchmark, need gate.Need) e
 		}
 		b.Long = append(b.Long, round)
 	}
+	return nil
+}
+
+func (c *Comparison) addShort(ctx context.Context, b *benchmark, limit time.Duration) error {
+	round, err := c.runRound(ctx, b, b.shortN, limit)
+	if err != nil {
+		return err
+	}
+	b.Short = append(b.Short, round)
 	return nil
 }
 
