@@ -142,7 +142,8 @@ func measureOps(b *testing.B, runner *scenarios.Runner) error {
 	return err
 }
 
-// measureVirtual reports the worst of the runs that package waittest makes.
+// measureVirtual reports the worst of the runs that package waittest makes in this
+// call, which may be just one.
 func measureVirtual(b *testing.B, c scenarios.Case) (last scenarios.Sample, failure error) {
 	metrics := reported(c.Scenario, scenarios.Virtual)
 	worst := make([]float64, len(metrics))

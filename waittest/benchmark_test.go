@@ -201,8 +201,8 @@ func TestBenchmarkOnTheRealClock(t *testing.T) {
 	}
 }
 
-func TestBenchmarkMeasuresOnceForAResult(t *testing.T) {
-	const most = 21 + 5 // one sample, and a run for each further call by package testing
+func TestBenchmarkSamplesOnceForAResult(t *testing.T) {
+	const most = 21 + 5 // one sample, and a run for each further call that package testing makes today
 	for _, benchtime := range []string{"1x", "100x", "1ns", "1s", "1h"} {
 		out, status := runChild(t, "-test.run=^$", "-test.bench=Child/calls", "-test.benchtime="+benchtime)
 		if n := strings.Count(out, "called"); status != 0 || n > most {

@@ -9,9 +9,9 @@
 // client, a database or a fake from the [Env], whose waits are recorded.
 //
 // The function must create the channels, timers and contexts that it waits on,
-// and must not use real sockets or subprocesses. If it does, or stops the clock,
-// deadlocks, panics or leaves a goroutine behind, the test fails with the line
-// to blame. [RealClock] measures what a virtual clock cannot.
+// and must not use subprocesses, or real sockets except behind [Env.DB]. If it
+// does, or stops the clock, deadlocks, panics or leaves a goroutine behind, the
+// test fails and says why. [RealClock] measures what a virtual clock cannot.
 package waittest
 
 import (
