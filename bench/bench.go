@@ -50,7 +50,7 @@ func (h *harness) run(b *testing.B) {
 }
 
 func (h *harness) runCase(parent *testing.B, c scenarios.Case) {
-	runner := scenarios.NewRunner(c)
+	runner := NewRunner(c)
 	defer runner.Close()
 	useFirstCPU()
 
@@ -75,7 +75,7 @@ func (h *harness) runCase(parent *testing.B, c scenarios.Case) {
 		}
 	})
 	switch {
-	case errors.Is(failure, scenarios.ErrWrong):
+	case errors.Is(failure, ErrWrong):
 		fmt.Print(Note(NoteWrong, c.Name()+" "+failure.Error()))
 	case failure == nil && h.notes && c.Scenario.Topic.Suite == Headline && len(last.Waits) > 0:
 		fmt.Print(waitsNote(c, last.Waits))
@@ -110,7 +110,7 @@ func reported(s *scenarios.Scenario, clock scenarios.Clock) []*scenarios.Metric 
 
 // measureReal reports the mean of each metric. Even ns/op is the scenario's own
 // figure, which leaves out an engine's start and the checking.
-func measureReal(b *testing.B, c scenarios.Case, runner *scenarios.Runner) (last scenarios.Sample, err error) {
+func measureReal(b *testing.B, c scenarios.Case, runner *Runner) (last scenarios.Sample, err error) {
 	metrics := reported(c.Scenario, scenarios.Real)
 	sums := make([]float64, len(metrics))
 	for b.Loop() {
@@ -130,7 +130,7 @@ func measureReal(b *testing.B, c scenarios.Case, runner *scenarios.Runner) (last
 // warmUpOps is enough for a JavaScript engine to optimise an operation.
 const warmUpOps = 100_000
 
-func measureOps(b *testing.B, runner *scenarios.Runner) error {
+func measureOps(b *testing.B, runner *Runner) error {
 	if b.N == 1 { // the first call for each sample
 		if _, err := runner.Run(b.Context(), warmUpOps); err != nil {
 			return err
@@ -149,7 +149,7 @@ func measureVirtual(b *testing.B, c scenarios.Case) (last scenarios.Sample, fail
 	worst := make([]float64, len(metrics))
 	var mu sync.Mutex
 	waittest.Benchmark(b, func(e *waittest.Env) {
-		s, err := c.RunVirtual(e)
+		s, err := RunVirtual(c, e)
 		mu.Lock()
 		defer mu.Unlock()
 		if last = s; err != nil {

@@ -25,7 +25,7 @@ func ChildArg(clock scenarios.Clock) string { return childFlag + string(clock) }
 // an engine. The process then takes the flags of a test binary, and prints what
 // one does, less the [Setup.Header].
 func ServeIfAsked() {
-	scenarios.ServeIfAsked()
+	serveIfEngine()
 	if len(os.Args) < 2 || !strings.HasPrefix(os.Args[1], childFlag) {
 		return
 	}

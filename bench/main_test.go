@@ -17,7 +17,7 @@ import (
 var suite = &harness{clock: scenarios.Real}
 
 func TestMain(m *testing.M) {
-	scenarios.ServeIfAsked()
+	serveIfEngine()
 	flag.Func("clock", "measure on the `real` or the virtual clock", func(name string) (err error) {
 		suite.clock, err = ParseClock(name)
 		return err

@@ -33,14 +33,14 @@ func (c call) of(key int) call {
 	return c
 }
 
-// request makes the call on the loop.
-func (e *env) request(c call) *loop.Promise[int] {
-	return loop.New(e.loop, func(r loop.Resolver[int]) { e.requestThen(c, r.Settle) })
+// Request makes the call on the loop.
+func (e *Env) Request(c call) *loop.Promise[int] {
+	return loop.New(e.Loop, func(r loop.Resolver[int]) { e.RequestThen(c, r.Settle) })
 }
 
-// requestThen is request with a callback in place of a promise.
-func (e *env) requestThen(c call, done func(int, error)) {
-	end := e.begin(c.label)
+// RequestThen is Request with a callback in place of a promise.
+func (e *Env) RequestThen(c call, done func(int, error)) {
+	end := e.Begin(c.label)
 	respond := func() {
 		end()
 		done(c.answer, c.err)
@@ -48,29 +48,29 @@ func (e *env) requestThen(c call, done func(int, error)) {
 	if c.takes == 0 {
 		respond()
 	} else {
-		e.loop.SetTimeout(c.takes, respond)
+		e.Loop.SetTimeout(c.takes, respond)
 	}
 }
 
-// requestContext is a request that ctx can stop.
-func (e *env) requestContext(ctx context.Context, c call) *loop.Promise[int] {
-	end := e.begin(c.label)
-	waited := e.loop.SleepContext(ctx, c.takes).Finally(func() error { end(); return nil })
+// RequestContext is a request that ctx can stop.
+func (e *Env) RequestContext(ctx context.Context, c call) *loop.Promise[int] {
+	end := e.Begin(c.label)
+	waited := e.Loop.SleepContext(ctx, c.takes).Finally(func() error { end(); return nil })
 	return loop.Then(waited, func(struct{}) (int, error) { return c.answer, c.err })
 }
 
-// requestEach starts all the calls, as calls.map(request) does.
-func (e *env) requestEach(calls []call) []*loop.Promise[int] {
+// RequestEach starts all the calls, as calls.map(request) does.
+func (e *Env) RequestEach(calls []call) []*loop.Promise[int] {
 	promises := make([]*loop.Promise[int], len(calls))
 	for i, c := range calls {
-		promises[i] = e.request(c)
+		promises[i] = e.Request(c)
 	}
 	return promises
 }
 
-// fetch makes the call on the engine go: it blocks.
-func (e *env) fetch(ctx context.Context, c call) (int, error) {
-	defer e.begin(c.label)()
+// Fetch makes the call on the engine go: it blocks.
+func (e *Env) Fetch(ctx context.Context, c call) (int, error) {
+	defer e.Begin(c.label)()
 	select {
 	case <-time.After(c.takes):
 		return c.answer, c.err
@@ -85,21 +85,22 @@ type reply struct {
 	err    error
 }
 
-// fetchAsync makes the call on a goroutine.
-func (e *env) fetchAsync(ctx context.Context, c call) <-chan reply {
+// FetchAsync makes the call on a goroutine.
+func (e *Env) FetchAsync(ctx context.Context, c call) <-chan reply {
 	replies := make(chan reply, 1)
 	go func() {
-		answer, err := e.fetch(ctx, c)
+		answer, err := e.Fetch(ctx, c)
 		replies <- reply{answer, err}
 	}()
 	return replies
 }
 
-// params are the arguments of a JavaScript twin. Durations reach it in
+// Params are the arguments of a JavaScript twin. Durations reach it in
 // milliseconds.
-type params map[string]any
+type Params map[string]any
 
-func (p params) MarshalJSON() ([]byte, error) {
+// MarshalJSON spells durations and errors as JavaScript reads them.
+func (p Params) MarshalJSON() ([]byte, error) {
 	plain := make(map[string]any, len(p))
 	for name, v := range p {
 		switch v := v.(type) {
@@ -115,5 +116,5 @@ func (p params) MarshalJSON() ([]byte, error) {
 }
 
 func (c call) MarshalJSON() ([]byte, error) {
-	return params{"label": c.label, "takes": c.takes, "answer": c.answer, "error": c.err}.MarshalJSON()
+	return Params{"label": c.label, "takes": c.takes, "answer": c.answer, "error": c.err}.MarshalJSON()
 }

@@ -1,12 +1,8 @@
 package scenarios
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
-	"slices"
-
-	"github.com/waitbench/waitbench/internal/timeline"
+	"reflect"
 )
 
 // An Engine runs a style.
@@ -54,7 +50,7 @@ func (s *Scenario) Cases(clock Clock, engines []Engine) []Case {
 		}
 		for i := range s.Styles {
 			style := &s.Styles[i]
-			written := engine == Go && style.onGo != nil || engine != Go && style.onLoop != nil
+			written := engine == Go && style.Go != nil || engine != Go && style.Loop != nil
 			if written && (style.Only == "" || style.Only == clock) {
 				cases = append(cases, Case{s, style, engine})
 			}
@@ -94,46 +90,4 @@ func (c Case) Outcome() string {
 
 // SameValue reports whether two styles give the same value, so that the time
 // of one can be held against the other's.
-func (s *Style) SameValue(other *Style) bool { return s.wanted() == other.wanted() }
-
-func (s *Style) wanted() string {
-	if err, ok := s.want.(error); ok {
-		return encode(nil, err)
-	}
-	return encode(s.want, nil)
-}
-
-// encode spells an outcome as the JavaScript side does.
-func encode(value any, err error) string {
-	var text []byte
-	if err == nil {
-		text, err = json.Marshal(value)
-	}
-	if err != nil {
-		return "error: " + err.Error()
-	}
-	return string(text)
-}
-
-// ErrWrong is the error of a run that did not do what its style declares.
-var ErrWrong = errors.New("wrong value")
-
-// check holds a run of size n against the declaration.
-func (c Case) check(s Sample, n int) error {
-	want, events := c.Style.wanted(), c.Style.events
-	if c.Scenario.PerOp {
-		want = encode(n, nil)
-	}
-	if c.Engine == Go {
-		events = c.Style.goEvents
-	}
-	switch {
-	case s.Value != want:
-		return fmt.Errorf("%w: got %.200s, want %.200s", ErrWrong, s.Value, want)
-	case events != nil && !slices.Equal(s.Events, events):
-		return fmt.Errorf("%w: events came as %q, want %q", ErrWrong, s.Events, events)
-	case c.Style.limit > 0 && timeline.Peak(s.Waits) > c.Style.limit:
-		return fmt.Errorf("%w: %d waits in flight, over the limit of %d", ErrWrong, timeline.Peak(s.Waits), c.Style.limit)
-	}
-	return nil
-}
+func (s *Style) SameValue(other *Style) bool { return reflect.DeepEqual(s.Want, other.Want) }

@@ -31,29 +31,29 @@ func twoWaits() *Scenario {
 		Meaning: "The second await does not start its request until the first has finished, so the times add up. " +
 			"Started together, the two take as long as the slower one. What counts is when they start: " +
 			"early awaits them in a row too, but has started both by then.",
-		params: params{"balance": balance, "rate": rate},
+		Params: Params{"balance": balance, "rate": rate},
 		Claims: []Claim{{Text: "all takes half the time of sequential", Style: "all", AtMost: 0.5, Of: "sequential"}},
 		Styles: []Style{{
-			Name: "sequential", Ideal: 1000 * ms, Reference: 1003 * ms, want: want, Outcome: "1500, 92",
-			onLoop: func(e *env, t *loop.Task) (any, error) {
-				b, err := e.request(balance).Await(t)
+			Name: "sequential", Ideal: 1000 * ms, Reference: 1003 * ms, Want: want, Outcome: "1500, 92",
+			Loop: func(e *Env, t *loop.Task) (any, error) {
+				b, err := e.Request(balance).Await(t)
 				if err != nil {
 					return nil, err
 				}
-				r, err := e.request(rate).Await(t)
+				r, err := e.Request(rate).Await(t)
 				return []int{b, r}, err
 			},
-			onGo: fetchInTurn(balance, rate),
+			Go: fetchInTurn(balance, rate),
 		}, {
-			Name: "all", Ideal: 500 * ms, Reference: 501458 * time.Microsecond, want: want, Outcome: "1500, 92",
-			onLoop: func(e *env, t *loop.Task) (any, error) {
-				return loop.All(t.Loop, e.request(balance), e.request(rate)).Await(t)
+			Name: "all", Ideal: 500 * ms, Reference: 501458 * time.Microsecond, Want: want, Outcome: "1500, 92",
+			Loop: func(e *Env, t *loop.Task) (any, error) {
+				return loop.All(t.Loop, e.Request(balance), e.Request(rate)).Await(t)
 			},
-			onGo: fetchTogether(noLimit, balance, rate),
+			Go: fetchTogether(noLimit, balance, rate),
 		}, {
-			Name: "early", Ideal: 500 * ms, want: want, Outcome: "1500, 92",
-			onLoop: func(e *env, t *loop.Task) (any, error) {
-				pendingBalance, pendingRate := e.request(balance), e.request(rate)
+			Name: "early", Ideal: 500 * ms, Want: want, Outcome: "1500, 92",
+			Loop: func(e *Env, t *loop.Task) (any, error) {
+				pendingBalance, pendingRate := e.Request(balance), e.Request(rate)
 				b, err := pendingBalance.Await(t)
 				if err != nil {
 					return nil, err
@@ -61,8 +61,8 @@ func twoWaits() *Scenario {
 				r, err := pendingRate.Await(t)
 				return []int{b, r}, err
 			},
-			onGo: func(ctx context.Context, e *env) (any, error) {
-				pendingBalance, pendingRate := e.fetchAsync(ctx, balance), e.fetchAsync(ctx, rate)
+			Go: func(ctx context.Context, e *Env) (any, error) {
+				pendingBalance, pendingRate := e.FetchAsync(ctx, balance), e.FetchAsync(ctx, rate)
 				b, r := <-pendingBalance, <-pendingRate
 				return []int{b.answer, r.answer}, errors.Join(b.err, r.err)
 			},
@@ -77,24 +77,24 @@ func eachItem() *Scenario {
 		Question: "A request for each item: a for-of loop, or map + All?",
 		Meaning: "An await inside a loop holds the loop up, so each item waits for the one before it. " +
 			"Mapping the items to promises starts every request at once, and All keeps the answers in order.",
-		params: params{"calls": items},
+		Params: Params{"calls": items},
 		Claims: []Claim{{Text: "all takes a quarter of the time of sequential", Style: "all", AtMost: 0.25, Of: "sequential"}},
 		Styles: []Style{{
-			Name: "sequential", Ideal: 800 * ms, Reference: 805023 * time.Microsecond, want: want, Outcome: "4 answers",
-			onLoop: requestInTurn(items...), onGo: fetchInTurn(items...),
+			Name: "sequential", Ideal: 800 * ms, Reference: 805023 * time.Microsecond, Want: want, Outcome: "4 answers",
+			Loop: requestInTurn(items...), Go: fetchInTurn(items...),
 		}, {
-			Name: "all", Ideal: 200 * ms, Reference: 200574 * time.Microsecond, want: want, Outcome: "4 answers",
-			onLoop: requestTogether(items...), onGo: fetchTogether(noLimit, items...),
+			Name: "all", Ideal: 200 * ms, Reference: 200574 * time.Microsecond, Want: want, Outcome: "4 answers",
+			Loop: requestTogether(items...), Go: fetchTogether(noLimit, items...),
 		}},
 	}
 }
 
 // requestInTurn is the for-of loop with an await inside.
-func requestInTurn(calls ...call) loopStyle {
-	return func(e *env, t *loop.Task) (any, error) {
+func requestInTurn(calls ...call) LoopStyle {
+	return func(e *Env, t *loop.Task) (any, error) {
 		var answers []int
 		for _, c := range calls {
-			answer, err := e.request(c).Await(t)
+			answer, err := e.Request(c).Await(t)
 			if err != nil {
 				return nil, err
 			}
@@ -105,17 +105,17 @@ func requestInTurn(calls ...call) loopStyle {
 }
 
 // requestTogether is map + All.
-func requestTogether(calls ...call) loopStyle {
-	return func(e *env, t *loop.Task) (any, error) {
-		return loop.All(t.Loop, e.requestEach(calls)...).Await(t)
+func requestTogether(calls ...call) LoopStyle {
+	return func(e *Env, t *loop.Task) (any, error) {
+		return loop.All(t.Loop, e.RequestEach(calls)...).Await(t)
 	}
 }
 
-func fetchInTurn(calls ...call) goStyle {
-	return func(ctx context.Context, e *env) (any, error) {
+func fetchInTurn(calls ...call) GoStyle {
+	return func(ctx context.Context, e *Env) (any, error) {
 		var answers []int
 		for _, c := range calls {
-			answer, err := e.fetch(ctx, c)
+			answer, err := e.Fetch(ctx, c)
 			if err != nil {
 				return nil, err
 			}
@@ -127,9 +127,9 @@ func fetchInTurn(calls ...call) goStyle {
 
 const noLimit = -1
 
-func fetchTogether(limit int, calls ...call) goStyle {
-	return func(ctx context.Context, e *env) (any, error) {
-		return mapTogether(ctx, limit, calls, e.fetch)
+func fetchTogether(limit int, calls ...call) GoStyle {
+	return func(ctx context.Context, e *Env) (any, error) {
+		return mapTogether(ctx, limit, calls, e.Fetch)
 	}
 }
 
@@ -152,38 +152,38 @@ func blockedTimer() *Scenario {
 	timerLast, timerFirst := []string{"work done", "timer"}, []string{"timer", "work done"}
 
 	// zeroTimer begins a wait, and returns the callback of the timer that ends it.
-	zeroTimer := func(e *env, fired func()) func() {
-		e.probe()
-		end := e.begin("zero-delay timer")
+	zeroTimer := func(e *Env, fired func()) func() {
+		e.Probe()
+		end := e.Begin("zero-delay timer")
 		return func() {
 			end()
-			e.log("timer")
+			e.Log("timer")
 			fired()
 		}
 	}
-	onLoop := func(work func(*env, *loop.Task) error) loopStyle {
-		return func(e *env, t *loop.Task) (any, error) {
+	onLoop := func(work func(*Env, *loop.Task) error) LoopStyle {
+		return func(e *Env, t *loop.Task) (any, error) {
 			timer := loop.New(t.Loop, func(r loop.Resolver[any]) {
 				t.SetTimeout(0, zeroTimer(e, func() { r.Resolve(nil) }))
 			})
 			if err := work(e, t); err != nil {
 				return nil, err
 			}
-			e.log("work done")
+			e.Log("work done")
 			return timer.Await(t)
 		}
 	}
-	onGo := func(work func(*env)) goStyle {
-		return func(_ context.Context, e *env) (any, error) {
+	onGo := func(work func(*Env)) GoStyle {
+		return func(_ context.Context, e *Env) (any, error) {
 			fired := make(chan struct{})
 			time.AfterFunc(0, zeroTimer(e, func() { close(fired) }))
 			work(e)
-			e.log("work done")
+			e.Log("work done")
 			<-fired
 			return nil, nil
 		}
 	}
-	blocking := onGo(func(e *env) { e.work(busy) })
+	blocking := onGo(func(e *Env) { e.Work(busy) })
 
 	return &Scenario{
 		Name:     "BlockedTimer",
@@ -193,7 +193,7 @@ func blockedTimer() *Scenario {
 			"In plain Go it is not held up, even with one processor (oneproc): " +
 			"the runtime preempts a goroutine that has run for about ten milliseconds.",
 		About: Lag, Also: []*Metric{Late}, Busy: true,
-		params: params{"busy": busy},
+		Params: Params{"busy": busy},
 		Claims: []Claim{
 			{Text: "blocking holds the timer for all of the work", Style: "blocking", AtLeast: busy.Seconds(), Engines: eventLoops},
 			{Text: "a worker leaves the timer on time", Style: "worker", AtMost: 0.05, Of: "blocking", Engines: eventLoops},
@@ -202,29 +202,29 @@ func blockedTimer() *Scenario {
 		},
 		Styles: []Style{{
 			Name: "blocking", Ideal: busy, Reference: busy,
-			events: timerLast, Outcome: "timer last", goEvents: timerFirst, GoOutcome: "timer first",
-			onLoop: onLoop(func(e *env, _ *loop.Task) error {
-				e.work(busy)
+			Events: timerLast, Outcome: "timer last", GoEvents: timerFirst, GoOutcome: "timer first",
+			Loop: onLoop(func(e *Env, _ *loop.Task) error {
+				e.Work(busy)
 				return nil
 			}),
-			onGo: blocking,
+			Go: blocking,
 		}, {
-			Name: "worker", Ideal: busy, events: timerFirst, goEvents: timerFirst, Outcome: "timer first",
-			onLoop: onLoop(func(e *env, t *loop.Task) error {
+			Name: "worker", Ideal: busy, Events: timerFirst, GoEvents: timerFirst, Outcome: "timer first",
+			Loop: onLoop(func(e *Env, t *loop.Task) error {
 				_, err := loop.Go(t.Loop, func(context.Context) (struct{}, error) {
-					e.work(busy)
+					e.Work(busy)
 					return struct{}{}, nil
 				}).Await(t)
 				return err
 			}),
-			onGo: onGo(func(e *env) {
+			Go: onGo(func(e *Env) {
 				var worker sync.WaitGroup
-				worker.Go(func() { e.work(busy) })
+				worker.Go(func() { e.Work(busy) })
 				worker.Wait()
 			}),
 		}, {
-			Name: "oneproc", Ideal: busy, goEvents: timerFirst, Outcome: "timer first", Only: Real,
-			onGo: func(ctx context.Context, e *env) (any, error) {
+			Name: "oneproc", Ideal: busy, GoEvents: timerFirst, Outcome: "timer first", Only: Real,
+			Go: func(ctx context.Context, e *Env) (any, error) {
 				defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 				return blocking(ctx, e)
 			},

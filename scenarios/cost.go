@@ -28,17 +28,17 @@ func cost() *Scenario {
 		Meaning: "A task on loop has a real stack, so suspending it costs a switch that a JavaScript compiler avoids: that is the price of call. " +
 			"Where the task would run next anyway (await, generator) there is no switch.",
 		Busy: true, RealOnly: true, NoIdeal: true, InTurns: true, PerOp: true, Benchtime: "200ms",
-		params: params{"group": group},
+		Params: Params{"group": group},
 		Styles: []Style{
-			{Name: "await", onLoop: awaitSettled},
-			{Name: "call", onLoop: callAsync},
-			{Name: "then", onLoop: chainThens},
-			{Name: "all", onLoop: allSettledAlready},
-			{Name: "microtask", onLoop: renew((*loop.Loop).QueueMicrotask)},
-			{Name: "immediate", onLoop: renew(immediately)},
-			{Name: "timer", onLoop: setAndClear, onGo: setAndStop},
-			{Name: "generator", onLoop: generate},
-			{Name: "switch", onLoop: alternate, onGo: pingPong},
+			{Name: "await", Loop: awaitSettled},
+			{Name: "call", Loop: callAsync},
+			{Name: "then", Loop: chainThens},
+			{Name: "all", Loop: allSettledAlready},
+			{Name: "microtask", Loop: renew((*loop.Loop).QueueMicrotask)},
+			{Name: "immediate", Loop: renew(immediately)},
+			{Name: "timer", Loop: setAndClear, Go: setAndStop},
+			{Name: "generator", Loop: generate},
+			{Name: "switch", Loop: alternate, Go: pingPong},
 		},
 	}
 }
@@ -56,19 +56,19 @@ func awaitOnes(t *loop.Task, n int) (sum int, _ error) {
 	return sum, nil
 }
 
-func awaitSettled(e *env, t *loop.Task) (any, error) { return awaitOnes(t, e.n) }
+func awaitSettled(e *Env, t *loop.Task) (any, error) { return awaitOnes(t, e.N) }
 
-func alternate(e *env, t *loop.Task) (any, error) {
+func alternate(e *Env, t *loop.Task) (any, error) {
 	both, err := loop.All2(
-		loop.Async(t.Loop, func(t *loop.Task) (int, error) { return awaitOnes(t, e.n/2) }),
-		loop.Async(t.Loop, func(t *loop.Task) (int, error) { return awaitOnes(t, e.n-e.n/2) }),
+		loop.Async(t.Loop, func(t *loop.Task) (int, error) { return awaitOnes(t, e.N/2) }),
+		loop.Async(t.Loop, func(t *loop.Task) (int, error) { return awaitOnes(t, e.N-e.N/2) }),
 	).Await(t)
 	return both.First + both.Second, err
 }
 
-func callAsync(e *env, t *loop.Task) (any, error) {
+func callAsync(e *Env, t *loop.Task) (any, error) {
 	inner, sum := loop.Resolve(t.Loop, 1).Await, 0
-	for range e.n {
+	for range e.N {
 		v, err := loop.Async(t.Loop, inner).Await(t)
 		if err != nil {
 			return nil, err
@@ -78,10 +78,10 @@ func callAsync(e *env, t *loop.Task) (any, error) {
 	return sum, nil
 }
 
-func chainThens(e *env, t *loop.Task) (any, error) {
+func chainThens(e *Env, t *loop.Task) (any, error) {
 	increment := func(v int) (int, error) { return v + 1, nil }
 	sum := 0
-	for left := e.n; left > 0; left -= group {
+	for left := e.N; left > 0; left -= group {
 		p := loop.Resolve(t.Loop, 0)
 		for range min(left, group) {
 			p = loop.Then(p, increment)
@@ -95,9 +95,9 @@ func chainThens(e *env, t *loop.Task) (any, error) {
 	return sum, nil
 }
 
-func allSettledAlready(e *env, t *loop.Task) (any, error) {
+func allSettledAlready(e *Env, t *loop.Task) (any, error) {
 	sum := 0
-	for left := e.n; left > 0; left -= group {
+	for left := e.N; left > 0; left -= group {
 		promises := make([]*loop.Promise[int], min(left, group))
 		for i := range promises {
 			promises[i] = loop.Resolve(t.Loop, i)
@@ -112,13 +112,13 @@ func allSettledAlready(e *env, t *loop.Task) (any, error) {
 }
 
 // renew runs a chain of callbacks, each of which queues the next.
-func renew(later scheduler) loopStyle {
-	return func(e *env, t *loop.Task) (any, error) {
+func renew(later scheduler) LoopStyle {
+	return func(e *Env, t *loop.Task) (any, error) {
 		return loop.New(t.Loop, func(r loop.Resolver[int]) {
 			ran := 0
 			var next func()
 			next = func() {
-				if ran++; ran < e.n {
+				if ran++; ran < e.N {
 					later(t.Loop, next)
 				} else {
 					r.Resolve(ran)
@@ -129,19 +129,19 @@ func renew(later scheduler) loopStyle {
 	}
 }
 
-func setAndClear(e *env, t *loop.Task) (any, error) {
+func setAndClear(e *Env, t *loop.Task) (any, error) {
 	cleared := 0
 	fire := func() { cleared-- }
-	for range e.n {
+	for range e.N {
 		t.SetTimeout(time.Second, fire).Clear()
 		cleared++
 	}
 	return cleared, nil
 }
 
-func generate(e *env, t *loop.Task) (any, error) {
+func generate(e *Env, t *loop.Task) (any, error) {
 	ones := loop.Generator[int](func(_ *loop.Task, yield func(int) bool) error {
-		for i := 0; i < e.n && yield(1); i++ {
+		for i := 0; i < e.N && yield(1); i++ {
 			continue
 		}
 		return nil
@@ -156,9 +156,9 @@ func generate(e *env, t *loop.Task) (any, error) {
 	return sum, nil
 }
 
-func setAndStop(_ context.Context, e *env) (any, error) {
+func setAndStop(_ context.Context, e *Env) (any, error) {
 	stopped := 0
-	for range e.n {
+	for range e.N {
 		if time.AfterFunc(time.Minute, func() {}).Stop() {
 			stopped++
 		}
@@ -167,11 +167,11 @@ func setAndStop(_ context.Context, e *env) (any, error) {
 }
 
 // pingPong has two goroutines take turns: each pass of the ball is a switch.
-func pingPong(_ context.Context, e *env) (any, error) {
+func pingPong(_ context.Context, e *Env) (any, error) {
 	ball, result := make(chan int), make(chan int)
 	play := func() {
 		for passes := range ball {
-			if passes == e.n {
+			if passes == e.N {
 				close(ball)
 				result <- passes
 				return

@@ -26,19 +26,19 @@ func cancellation() *Scenario {
 	slow := call{label: "slow request", takes: 5000 * ms}
 
 	// ending gives why the wait ended, and how many requests still run.
-	ending := func(e *env, err error) (any, error) {
+	ending := func(e *Env, err error) (any, error) {
 		switch {
 		case errors.Is(err, context.Canceled):
-			return []any{"cancelled", e.open(0)}, nil
+			return []any{"cancelled", e.InFlight()}, nil
 		case errors.Is(err, context.DeadlineExceeded):
-			return []any{"timed out", e.open(0)}, nil
+			return []any{"timed out", e.InFlight()}, nil
 		}
 		return "answered", err
 	}
 	style := func(name string, ideal time.Duration, abort, limit bool, outcome string) Style {
 		return Style{
-			Name: name, Ideal: ideal, want: []any{outcome, 0}, Outcome: outcome,
-			onLoop: func(e *env, t *loop.Task) (any, error) {
+			Name: name, Ideal: ideal, Want: []any{outcome, 0}, Outcome: outcome,
+			Loop: func(e *Env, t *loop.Task) (any, error) {
 				ctx, cancel := t.WithCancel(t.Context())
 				defer cancel()
 				if abort {
@@ -47,10 +47,10 @@ func cancellation() *Scenario {
 				if limit {
 					ctx, _ = t.WithTimeout(ctx, timeout) // it ends with its parent
 				}
-				_, err := e.requestContext(ctx, slow).Await(t)
+				_, err := e.RequestContext(ctx, slow).Await(t)
 				return ending(e, err)
 			},
-			onGo: func(ctx context.Context, e *env) (any, error) {
+			Go: func(ctx context.Context, e *Env) (any, error) {
 				ctx, cancel := context.WithCancel(ctx)
 				defer cancel()
 				if abort {
@@ -61,7 +61,7 @@ func cancellation() *Scenario {
 					ctx, release = context.WithTimeout(ctx, timeout)
 					defer release()
 				}
-				_, err := e.fetch(ctx, slow)
+				_, err := e.Fetch(ctx, slow)
 				return ending(e, err)
 			},
 		}
@@ -71,21 +71,21 @@ func cancellation() *Scenario {
 		Question: "How do you stop waiting for a slow request?",
 		Meaning: "Cancelling and timing out both stop the request, and give different errors. " +
 			"A race against a timer returns just as soon, but leaves the request running.",
-		params: params{"slow": slow, "abortAfter": abortAfter, "timeout": timeout},
+		Params: Params{"slow": slow, "abortAfter": abortAfter, "timeout": timeout},
 		Styles: []Style{
 			style("abort", abortAfter, true, false, "cancelled"),
 			style("timeout", timeout, false, true, "timed out"),
 			style("either", abortAfter, true, true, "cancelled"),
 			{
-				Name: "race", Ideal: timeout, want: []any{"timed out", 1}, Outcome: "still running",
-				onLoop: func(e *env, t *loop.Task) (any, error) {
+				Name: "race", Ideal: timeout, Want: []any{"timed out", 1}, Outcome: "still running",
+				Loop: func(e *Env, t *loop.Task) (any, error) {
 					timer := loop.Then(t.Sleep(timeout), func(struct{}) (int, error) { return 0, context.DeadlineExceeded })
-					_, err := loop.Race(t.Loop, e.request(slow), timer).Await(t)
+					_, err := loop.Race(t.Loop, e.Request(slow), timer).Await(t)
 					return ending(e, err)
 				},
-				onGo: func(ctx context.Context, e *env) (any, error) {
+				Go: func(ctx context.Context, e *Env) (any, error) {
 					select {
-					case r := <-e.fetchAsync(ctx, slow):
+					case r := <-e.FetchAsync(ctx, slow):
 						return ending(e, r.err)
 					case <-time.After(timeout):
 						return ending(e, context.DeadlineExceeded)
@@ -115,19 +115,19 @@ func tailLatency() *Scenario {
 		Meaning:  "Most requests never notice. The slowest few are many times faster, for about one extra request in a hundred.",
 		About:    p999, Also: []*Metric{p50, extra, Time},
 		Busy:   true, // a thousand timers at once
-		params: params{"calls": calls, "usual": usual, "hedgeAfter": hedgeAfter},
+		Params: Params{"calls": calls, "usual": usual, "hedgeAfter": hedgeAfter},
 		Claims: []Claim{{Text: "hedging cuts p99.9 to under a tenth", Style: "hedged", AtMost: 0.1, Of: "plain"}},
 		Styles: []Style{{
-			Name: "plain", Ideal: slow, want: want, Outcome: "all",
-			onLoop: requestTogether(calls...), onGo: fetchTogether(noLimit, calls...),
+			Name: "plain", Ideal: slow, Want: want, Outcome: "all",
+			Loop: requestTogether(calls...), Go: fetchTogether(noLimit, calls...),
 		}, {
-			Name: "hedged", Ideal: hedgeAfter + usual, want: want, Outcome: "all",
-			onLoop: func(e *env, t *loop.Task) (any, error) {
+			Name: "hedged", Ideal: hedgeAfter + usual, Want: want, Outcome: "all",
+			Loop: func(e *Env, t *loop.Task) (any, error) {
 				var hedged []*loop.Promise[int]
 				for _, c := range calls {
 					hedged = append(hedged, loop.New(t.Loop, func(r loop.Resolver[int]) {
-						timer := t.SetTimeout(hedgeAfter, func() { e.requestThen(second(c), r.Settle) })
-						e.requestThen(c, func(answer int, err error) {
+						timer := t.SetTimeout(hedgeAfter, func() { e.RequestThen(second(c), r.Settle) })
+						e.RequestThen(c, func(answer int, err error) {
 							timer.Clear()
 							r.Settle(answer, err)
 						})
@@ -135,16 +135,16 @@ func tailLatency() *Scenario {
 				}
 				return loop.All(t.Loop, hedged...).Await(t)
 			},
-			onGo: func(ctx context.Context, e *env) (any, error) {
+			Go: func(ctx context.Context, e *Env) (any, error) {
 				return mapTogether(ctx, noLimit, calls, func(ctx context.Context, c call) (int, error) {
 					ctx, cancel := context.WithCancel(ctx)
 					defer cancel()
-					first, hedge := e.fetchAsync(ctx, c), time.After(hedgeAfter)
+					first, hedge := e.FetchAsync(ctx, c), time.After(hedgeAfter)
 					var again <-chan reply
 					for {
 						select {
 						case <-hedge:
-							again = e.fetchAsync(ctx, second(c))
+							again = e.FetchAsync(ctx, second(c))
 						case r := <-first:
 							return r.answer, r.err
 						case r := <-again:

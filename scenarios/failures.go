@@ -37,52 +37,52 @@ func oneFails() *Scenario {
 		Name:     "OneFails",
 		Question: "What do All and AllSettled give when one request of three fails?",
 		Meaning:  "All ends sooner only because it gives up: it has an error and no answers. AllSettled waits, and has all three outcomes.",
-		params:   params{"calls": calls},
+		Params:   Params{"calls": calls},
 		Styles: []Style{{
-			Name: "all", Ideal: 10 * ms, want: errDown, Outcome: "the error",
-			onLoop: requestTogether(calls...), onGo: fetchTogether(noLimit, calls...),
+			Name: "all", Ideal: 10 * ms, Want: errDown, Outcome: "the error",
+			Loop: requestTogether(calls...), Go: fetchTogether(noLimit, calls...),
 		}, {
-			Name: "settled", Ideal: 50 * ms, want: []any{100, errDown.Error(), 300}, Outcome: "3 outcomes",
-			onLoop: func(e *env, t *loop.Task) (any, error) {
-				results, err := loop.AllSettled(t.Loop, e.requestEach(calls)...).Await(t)
+			Name: "settled", Ideal: 50 * ms, Want: []any{100, errDown.Error(), 300}, Outcome: "3 outcomes",
+			Loop: func(e *Env, t *loop.Task) (any, error) {
+				results, err := loop.AllSettled(t.Loop, e.RequestEach(calls)...).Await(t)
 				return describe(results), err
 			},
-			onGo: func(ctx context.Context, e *env) (any, error) { return describe(fetchSettled(ctx, e, calls)), nil },
+			Go: func(ctx context.Context, e *Env) (any, error) { return describe(fetchSettled(ctx, e, calls)), nil },
 		}},
 	}
 }
 
 // fetchSettled is AllSettled in plain Go.
-func fetchSettled(ctx context.Context, e *env, calls []call) []loop.Result[int] {
+func fetchSettled(ctx context.Context, e *Env, calls []call) []loop.Result[int] {
 	results := make([]loop.Result[int], len(calls))
 	var wg sync.WaitGroup
 	for i, c := range calls {
-		wg.Go(func() { results[i].Value, results[i].Err = e.fetch(ctx, c) })
+		wg.Go(func() { results[i].Value, results[i].Err = e.Fetch(ctx, c) })
 	}
 	wg.Wait()
 	return results
 }
 
-func requestRace(calls ...call) loopStyle {
-	return func(e *env, t *loop.Task) (any, error) {
-		return loop.Race(t.Loop, e.requestEach(calls)...).Await(t)
+func requestRace(calls ...call) LoopStyle {
+	return func(e *Env, t *loop.Task) (any, error) {
+		return loop.Race(t.Loop, e.RequestEach(calls)...).Await(t)
 	}
 }
 
-func fetchRace(a, b call) goStyle {
-	return func(ctx context.Context, e *env) (any, error) {
+func fetchRace(a, b call) GoStyle {
+	return func(ctx context.Context, e *Env) (any, error) {
 		var first reply
 		select {
-		case first = <-e.fetchAsync(ctx, a):
-		case first = <-e.fetchAsync(ctx, b):
+		case first = <-e.FetchAsync(ctx, a):
+		case first = <-e.FetchAsync(ctx, b):
 		}
 		return first.answer, first.err
 	}
 }
 
-func requestAny(calls ...call) loopStyle {
-	return func(e *env, t *loop.Task) (any, error) {
-		answer, err := loop.Any(t.Loop, e.requestEach(calls)...).Await(t)
+func requestAny(calls ...call) LoopStyle {
+	return func(e *Env, t *loop.Task) (any, error) {
+		answer, err := loop.Any(t.Loop, e.RequestEach(calls)...).Await(t)
 		if all, ok := errors.AsType[*loop.AggregateError](err); ok {
 			return nil, errors.Join(all.Errors...)
 		}
@@ -90,8 +90,8 @@ func requestAny(calls ...call) loopStyle {
 	}
 }
 
-func fetchAny(calls ...call) goStyle {
-	return func(ctx context.Context, e *env) (any, error) {
+func fetchAny(calls ...call) GoStyle {
+	return func(ctx context.Context, e *Env) (any, error) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		answers := make(chan int, len(calls))
@@ -100,7 +100,7 @@ func fetchAny(calls ...call) goStyle {
 		for i, c := range calls {
 			wg.Go(func() {
 				var answer int
-				if answer, errs[i] = e.fetch(ctx, c); errs[i] == nil {
+				if answer, errs[i] = e.Fetch(ctx, c); errs[i] == nil {
 					answers <- answer
 					cancel()
 				}
@@ -121,21 +121,21 @@ func fastest() *Scenario {
 		Name:     "Fastest",
 		Question: "If the first answer will do, what does waiting for both cost?",
 		Meaning:  "All takes as long as the slowest request, and Race as long as the fastest.",
-		params:   params{"calls": []call{slow, fast}},
+		Params:   Params{"calls": []call{slow, fast}},
 		Claims:   []Claim{{Text: "race takes a tenth of the time of all", Style: "race", AtMost: 0.1, Of: "all"}},
 		Styles: []Style{{
-			Name: "all", Ideal: 300 * ms, want: fast.answer, Outcome: "the fast one",
-			onLoop: func(e *env, t *loop.Task) (any, error) {
-				both, err := loop.All2(e.request(slow), e.request(fast)).Await(t)
+			Name: "all", Ideal: 300 * ms, Want: fast.answer, Outcome: "the fast one",
+			Loop: func(e *Env, t *loop.Task) (any, error) {
+				both, err := loop.All2(e.Request(slow), e.Request(fast)).Await(t)
 				return both.Second, err
 			},
-			onGo: func(ctx context.Context, e *env) (any, error) {
-				both, err := mapTogether(ctx, noLimit, []call{slow, fast}, e.fetch)
+			Go: func(ctx context.Context, e *Env) (any, error) {
+				both, err := mapTogether(ctx, noLimit, []call{slow, fast}, e.Fetch)
 				return both[1], err
 			},
 		}, {
-			Name: "race", Ideal: 30 * ms, want: fast.answer, Outcome: "the fast one",
-			onLoop: requestRace(slow, fast), onGo: fetchRace(slow, fast),
+			Name: "race", Ideal: 30 * ms, Want: fast.answer, Outcome: "the fast one",
+			Loop: requestRace(slow, fast), Go: fetchRace(slow, fast),
 		}},
 	}
 }
@@ -148,16 +148,16 @@ func firstSuccess() *Scenario {
 		Name:     "FirstSuccess",
 		Question: "How do Race and Any differ when the first to finish fails?",
 		Meaning:  "Race takes the first outcome, even an error. Any waits for a success, and fails only with every cause.",
-		params:   params{"down": down, "up": up, "busy": busy},
+		Params:   Params{"down": down, "up": up, "busy": busy},
 		Styles: []Style{{
-			Name: "race", Ideal: 10 * ms, want: errDown, Outcome: "the error",
-			onLoop: requestRace(down, up), onGo: fetchRace(down, up),
+			Name: "race", Ideal: 10 * ms, Want: errDown, Outcome: "the error",
+			Loop: requestRace(down, up), Go: fetchRace(down, up),
 		}, {
-			Name: "any", Ideal: 60 * ms, want: up.answer, Outcome: "the answer",
-			onLoop: requestAny(down, up), onGo: fetchAny(down, up),
+			Name: "any", Ideal: 60 * ms, Want: up.answer, Outcome: "the answer",
+			Loop: requestAny(down, up), Go: fetchAny(down, up),
 		}, {
-			Name: "none", Ideal: 60 * ms, want: errors.Join(down.err, busy.err), Outcome: "both errors",
-			onLoop: requestAny(down, busy), onGo: fetchAny(down, busy),
+			Name: "none", Ideal: 60 * ms, Want: errors.Join(down.err, busy.err), Outcome: "both errors",
+			Loop: requestAny(down, busy), Go: fetchAny(down, busy),
 		}},
 	}
 }
@@ -193,31 +193,31 @@ func nodes() *Scenario {
 		Name:     "Nodes",
 		Question: "How do you poll ten nodes when three are down?",
 		Meaning:  "All is the quickest and has nothing to show for it. AllSettled gets the same answers as the loop, in the time of one.",
-		params:   params{"calls": calls},
+		Params:   Params{"calls": calls},
 		Claims:   []Claim{{Text: "settled takes under a seventh of the time of sequential", Style: "settled", AtMost: 1.0 / 7, Of: "sequential"}},
 		Styles: []Style{{
-			Name: "sequential", Ideal: 760 * ms, want: 7, Outcome: "7 answers",
-			onLoop: func(e *env, t *loop.Task) (any, error) {
-				return inTurn(func(c call) (int, error) { return e.request(c).Await(t) }), nil
+			Name: "sequential", Ideal: 760 * ms, Want: 7, Outcome: "7 answers",
+			Loop: func(e *Env, t *loop.Task) (any, error) {
+				return inTurn(func(c call) (int, error) { return e.Request(c).Await(t) }), nil
 			},
-			onGo: func(ctx context.Context, e *env) (any, error) {
-				return inTurn(func(c call) (int, error) { return e.fetch(ctx, c) }), nil
-			},
-		}, {
-			Name: "all", Ideal: 20 * ms, want: 0, Outcome: "0 answers",
-			onLoop: func(e *env, t *loop.Task) (any, error) {
-				return allOrNone(loop.All(t.Loop, e.requestEach(calls)...).Await(t)), nil
-			},
-			onGo: func(ctx context.Context, e *env) (any, error) {
-				return allOrNone(mapTogether(ctx, noLimit, calls, e.fetch)), nil
+			Go: func(ctx context.Context, e *Env) (any, error) {
+				return inTurn(func(c call) (int, error) { return e.Fetch(ctx, c) }), nil
 			},
 		}, {
-			Name: "settled", Ideal: 100 * ms, want: 7, Outcome: "7 answers",
-			onLoop: func(e *env, t *loop.Task) (any, error) {
-				results, err := loop.AllSettled(t.Loop, e.requestEach(calls)...).Await(t)
+			Name: "all", Ideal: 20 * ms, Want: 0, Outcome: "0 answers",
+			Loop: func(e *Env, t *loop.Task) (any, error) {
+				return allOrNone(loop.All(t.Loop, e.RequestEach(calls)...).Await(t)), nil
+			},
+			Go: func(ctx context.Context, e *Env) (any, error) {
+				return allOrNone(mapTogether(ctx, noLimit, calls, e.Fetch)), nil
+			},
+		}, {
+			Name: "settled", Ideal: 100 * ms, Want: 7, Outcome: "7 answers",
+			Loop: func(e *Env, t *loop.Task) (any, error) {
+				results, err := loop.AllSettled(t.Loop, e.RequestEach(calls)...).Await(t)
 				return successes(results), err
 			},
-			onGo: func(ctx context.Context, e *env) (any, error) { return successes(fetchSettled(ctx, e, calls)), nil },
+			Go: func(ctx context.Context, e *Env) (any, error) { return successes(fetchSettled(ctx, e, calls)), nil },
 		}},
 	}
 }
@@ -241,19 +241,19 @@ func mirrors() *Scenario {
 		Name:     "Mirrors",
 		Question: "Try mirrors one by one, or ask them all?",
 		Meaning:  "Failover pays for every failure and never learns of the fastest mirror. Any finds it, at the price of a request to each.",
-		params:   params{"calls": calls},
+		Params:   Params{"calls": calls},
 		Claims:   []Claim{{Text: "any takes an eighth of the time of failover", Style: "any", AtMost: 0.125, Of: "failover"}},
 		Styles: []Style{{
-			Name: "failover", Ideal: 400 * ms, want: answer, Outcome: "an answer",
-			onLoop: func(e *env, t *loop.Task) (any, error) {
-				return failover(func(c call) (int, error) { return e.request(c).Await(t) })
+			Name: "failover", Ideal: 400 * ms, Want: answer, Outcome: "an answer",
+			Loop: func(e *Env, t *loop.Task) (any, error) {
+				return failover(func(c call) (int, error) { return e.Request(c).Await(t) })
 			},
-			onGo: func(ctx context.Context, e *env) (any, error) {
-				return failover(func(c call) (int, error) { return e.fetch(ctx, c) })
+			Go: func(ctx context.Context, e *Env) (any, error) {
+				return failover(func(c call) (int, error) { return e.Fetch(ctx, c) })
 			},
 		}, {
-			Name: "any", Ideal: 50 * ms, want: answer, Outcome: "an answer",
-			onLoop: requestAny(calls...), onGo: fetchAny(calls...),
+			Name: "any", Ideal: 50 * ms, Want: answer, Outcome: "an answer",
+			Loop: requestAny(calls...), Go: fetchAny(calls...),
 		}},
 	}
 }

@@ -40,7 +40,7 @@ func height() *Scenario {
 
 	// style gets each of the paths, at most atOnce at a time.
 	style := func(s Style, atOnce int, timeout time.Duration, paths ...string) Style {
-		s.onLoop = func(e *env, t *loop.Task) (any, error) {
+		s.Loop = func(e *Env, t *loop.Task) (any, error) {
 			client := e.httpClient()
 			return loop.Map(t.Loop, paths, atOnce, func(t *loop.Task, path string) (int, error) {
 				return loop.Go(t.Loop, func(ctx context.Context) (int, error) {
@@ -48,7 +48,7 @@ func height() *Scenario {
 				}).Await(t)
 			}).Await(t)
 		}
-		s.onGo = func(ctx context.Context, e *env) (any, error) {
+		s.Go = func(ctx context.Context, e *Env) (any, error) {
 			client := e.httpClient()
 			return mapTogether(ctx, atOnce, paths, func(ctx context.Context, path string) (int, error) {
 				return e.getHeight(ctx, client, path, timeout)
@@ -57,23 +57,23 @@ func height() *Scenario {
 		return s
 	}
 	failing := func(name string, ideal, timeout time.Duration, path string, want error) Style {
-		return style(Style{Name: name, Ideal: ideal, want: want, Outcome: want.Error()}, 1, timeout, path)
+		return style(Style{Name: name, Ideal: ideal, Want: want, Outcome: want.Error()}, 1, timeout, path)
 	}
 	three := slices.Repeat([]int{chainHeight}, 3)
 	return &Scenario{
 		Name:     "Height",
 		Question: "Does the lesson hold for real requests to a real server?",
 		Meaning:  "It does: HTTP on loopback adds little to the server's own time. Each kind of bad answer gives its own error.",
-		fixture:  serveHeight,
-		params: params{
+		Fixture:  serveHeight,
+		Params: Params{
 			"path": path, "patience": patience, "impatience": impatience,
 			"badStatus": errStatus, "notJSON": errNotJSON, "badHeight": errHeight, "timedOut": errTimeout,
 		},
 		Claims: []Claim{{Text: "all takes a third of the time of sequential", Style: "all", AtMost: 1.0 / 3, Of: "sequential"}},
 		Styles: []Style{
-			style(Style{Name: "single", Ideal: heightLatency, Reference: heightLatency, want: three[:1], Outcome: fmt.Sprint(chainHeight)}, 1, patience, path),
-			style(Style{Name: "sequential", Ideal: 3 * heightLatency, want: three, Outcome: "3 heights"}, 1, patience, path, path, path),
-			style(Style{Name: "all", Ideal: heightLatency, want: three, Outcome: "3 heights"}, 3, patience, path, path, path),
+			style(Style{Name: "single", Ideal: heightLatency, Reference: heightLatency, Want: three[:1], Outcome: fmt.Sprint(chainHeight)}, 1, patience, path),
+			style(Style{Name: "sequential", Ideal: 3 * heightLatency, Want: three, Outcome: "3 heights"}, 1, patience, path, path, path),
+			style(Style{Name: "all", Ideal: heightLatency, Want: three, Outcome: "3 heights"}, 3, patience, path, path, path),
 			failing("status", heightLatency, patience, "/broken", errStatus),
 			failing("html", heightLatency, patience, "/page", errNotJSON),
 			failing("text", heightLatency, patience, "/text", errHeight),
@@ -82,11 +82,11 @@ func height() *Scenario {
 	}
 }
 
-func (e *env) getHeight(ctx context.Context, client *http.Client, path string, timeout time.Duration) (int, error) {
-	defer e.recorder.Begin("GET " + path)() // on the virtual clock the server counts the wait
+func (e *Env) getHeight(ctx context.Context, client *http.Client, path string, timeout time.Duration) (int, error) {
+	defer e.Record("GET " + path)() // on the virtual clock the server counts the wait
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, e.location+path, nil)
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, e.Location+path, nil)
 	if err != nil {
 		return 0, err
 	}
@@ -126,17 +126,17 @@ func answerHeight(w http.ResponseWriter, r *http.Request) {
 // loopbackClient keeps a connection for each of the requests made together.
 var loopbackClient = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 3}}
 
-func (e *env) httpClient() *http.Client {
-	if e.virtual != nil {
-		return e.virtual.HTTPClient(http.HandlerFunc(answerHeight), heightLatency)
+func (e *Env) httpClient() *http.Client {
+	if e.Virtual != nil {
+		return e.Virtual.HTTPClient(http.HandlerFunc(answerHeight), heightLatency)
 	}
 	return loopbackClient
 }
 
 // serveHeight starts the server on loopback. On the virtual clock the client
 // brings its own, in memory.
-func serveHeight(e *env) (url string, stop func(), err error) {
-	if e.virtual != nil {
+func serveHeight(e *Env) (url string, stop func(), err error) {
+	if e.Virtual != nil {
 		return "http://node.example", func() {}, nil
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

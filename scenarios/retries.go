@@ -78,18 +78,18 @@ func retry() *Scenario {
 			return fmt.Sprint(tries, ": ok")
 		}
 		return Style{
-			Name: name, Ideal: ideal, want: outcome, Outcome: outcome,
-			onLoop: func(e *env, t *loop.Task) (any, error) {
+			Name: name, Ideal: ideal, Want: outcome, Outcome: outcome,
+			Loop: func(e *Env, t *loop.Task) (any, error) {
 				tries := 0
 				_, err := loop.Retry(t.Context(), t.Loop, maxTries, pauses(), func(t *loop.Task) (int, error) {
-					return e.request(attempt(&tries, loop.Permanent)).Await(t)
+					return e.Request(attempt(&tries, loop.Permanent)).Await(t)
 				}).Await(t)
 				return describe(tries, err), nil
 			},
-			onGo: func(ctx context.Context, e *env) (any, error) {
+			Go: func(ctx context.Context, e *Env) (any, error) {
 				tries := 0
 				_, err := backoff.Retry(ctx, func() (int, error) {
-					return e.fetch(ctx, attempt(&tries, backoff.Permanent))
+					return e.Fetch(ctx, attempt(&tries, backoff.Permanent))
 				}, backoff.WithBackOff(pauses()), backoff.WithMaxTries(maxTries))
 				return describe(tries, err), nil
 			},
@@ -100,7 +100,7 @@ func retry() *Scenario {
 		Question: "What does each way of retrying cost?",
 		Meaning: "The failures are instant, so all of the time is pauses. The outcome gives the number of tries, " +
 			"and the last error. An error that trying again cannot mend is returned at once.",
-		params: params{"maxTries": maxTries, "firstPause": firstPause, "linearStep": linearStep, "goodTry": goodTry, "refused": errRefused},
+		Params: Params{"maxTries": maxTries, "firstPause": firstPause, "linearStep": linearStep, "goodTry": goodTry, "refused": errRefused},
 		Claims: []Claim{{Text: "short doubling pauses take a tenth of the time of long linear ones", Style: "exponential", AtMost: 0.1, Of: "linear"}},
 		Styles: []Style{
 			style("exponential", 300*ms, exponential, flaky, "3: ok"),
@@ -134,19 +134,19 @@ func retryStorm() *Scenario {
 			slowest = max(slowest, plan[0]+plan[1])
 		}
 		return Style{
-			Name: name, Ideal: time.Duration(slowest) * ms, want: slices.Repeat([]int{1}, clients), Outcome: "100 answers",
-			onLoop: func(e *env, t *loop.Task) (any, error) {
+			Name: name, Ideal: time.Duration(slowest) * ms, Want: slices.Repeat([]int{1}, clients), Outcome: "100 answers",
+			Loop: func(e *Env, t *loop.Task) (any, error) {
 				return loop.Map(t.Loop, plans[name], clients, func(t *loop.Task, plan []int) (int, error) {
 					policy := pauses(plan)
 					return loop.Retry(t.Context(), t.Loop, len(tries), policy, func(t *loop.Task) (int, error) {
-						return e.request(tries[policy.next]).Await(t)
+						return e.Request(tries[policy.next]).Await(t)
 					}).Await(t)
 				}).Await(t)
 			},
-			onGo: func(ctx context.Context, e *env) (any, error) {
+			Go: func(ctx context.Context, e *Env) (any, error) {
 				return mapTogether(ctx, noLimit, plans[name], func(ctx context.Context, plan []int) (int, error) {
 					policy := pauses(plan)
-					return backoff.Retry(ctx, func() (int, error) { return e.fetch(ctx, tries[policy.next]) }, backoff.WithBackOff(policy))
+					return backoff.Retry(ctx, func() (int, error) { return e.Fetch(ctx, tries[policy.next]) }, backoff.WithBackOff(policy))
 				})
 			},
 		}
@@ -168,7 +168,7 @@ func retryStorm() *Scenario {
 		Question: "A hundred clients fail together: how many retries hit the server in any 10 ms?",
 		Meaning:  "A backoff alone only moves the crowd to a later moment. Jitter spreads it out.",
 		About:    peak, Also: []*Metric{Time},
-		params: params{"plans": plans, "tries": tries},
+		Params: Params{"plans": plans, "tries": tries},
 		Claims: []Claim{
 			{Text: "backoff alone brings the whole crowd back at once", Style: "backoff", AtLeast: clients},
 			{Text: "jitter cuts the peak to under a third", Style: "jitter", AtMost: 1.0 / 3, Of: "backoff"},

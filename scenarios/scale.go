@@ -85,31 +85,31 @@ func fanOut() *Scenario {
 	}
 
 	styles := []Style{{
-		Name:   "promises",
-		onLoop: func(e *env, t *loop.Task) (any, error) { return timersOf(t, e.n, wait) },
-		onGo:   func(_ context.Context, e *env) (any, error) { return channelsOf(e.n, wait), nil },
+		Name: "promises",
+		Loop: func(e *Env, t *loop.Task) (any, error) { return timersOf(t, e.N, wait) },
+		Go:   func(_ context.Context, e *Env) (any, error) { return channelsOf(e.N, wait), nil },
 	}, {
 		Name: "tasks",
-		onLoop: func(e *env, t *loop.Task) (any, error) {
-			return tasksOf(t, e.n, func(t *loop.Task) (int, error) { return loop.Delay(t.Loop, wait, 1).Await(t) })
+		Loop: func(e *Env, t *loop.Task) (any, error) {
+			return tasksOf(t, e.N, func(t *loop.Task) (int, error) { return loop.Delay(t.Loop, wait, 1).Await(t) })
 		},
-		onGo: func(_ context.Context, e *env) (any, error) {
-			results, sum := make(chan int, e.n), 0
-			for range e.n {
+		Go: func(_ context.Context, e *Env) (any, error) {
+			results, sum := make(chan int, e.N), 0
+			for range e.N {
 				go func() { results <- sleep() }()
 			}
-			for range e.n {
+			for range e.N {
 				sum += <-results
 			}
 			return sum, nil
 		},
 	}, {
 		Name: "waitgroup",
-		onGo: func(_ context.Context, e *env) (any, error) { return goroutinesOf(e.n, sleep), nil },
+		Go:   func(_ context.Context, e *Env) (any, error) { return goroutinesOf(e.N, sleep), nil },
 	}, {
 		Name: "errgroup",
-		onGo: func(_ context.Context, e *env) (any, error) {
-			results := make([]int, e.n)
+		Go: func(_ context.Context, e *Env) (any, error) {
+			results := make([]int, e.N)
 			var g errgroup.Group
 			for i := range results {
 				g.Go(func() error { results[i] = sleep(); return nil })
@@ -118,9 +118,9 @@ func fanOut() *Scenario {
 		},
 	}, {
 		Name: "conc",
-		onGo: func(_ context.Context, e *env) (any, error) {
-			results := make([]int, e.n)
-			iter.Iterator[int]{MaxGoroutines: e.n}.ForEach(results, func(result *int) { *result = sleep() })
+		Go: func(_ context.Context, e *Env) (any, error) {
+			results := make([]int, e.N)
+			iter.Iterator[int]{MaxGoroutines: e.N}.ForEach(results, func(result *int) { *result = sleep() })
 			return total(results, nil)
 		},
 	}}
@@ -130,12 +130,12 @@ func fanOut() *Scenario {
 		Meaning: "The lateness is mostly the time to start the waits. A task on loop needs a stack, as a goroutine does, " +
 			"and all of them exist at once, because no timer fires until the last has started.",
 		About: Late, Also: []*Metric{RSS}, Busy: true, RealOnly: true, InTurns: true, Isolated: true,
-		params: params{"wait": wait},
+		Params: Params{"wait": wait},
 		Claims: []Claim{{Text: "on loop, promises take less memory than tasks", Metric: RSS, Style: "promises", AtMost: 0.75, Of: "tasks", Engines: []Engine{Loop}}},
 	}
 	for _, n := range []int{10_000, 100_000, 1_000_000} {
 		for _, style := range styles {
-			style.N, style.Ideal, style.want, style.Outcome = n, wait, n, "all"
+			style.N, style.Ideal, style.Want, style.Outcome = n, wait, n, "all"
 			s.Styles = append(s.Styles, style)
 		}
 	}
@@ -146,12 +146,12 @@ func fanOut() *Scenario {
 // ten thousand jobs at once, each with some waits of a millisecond.
 func bluebird(s Scenario, waits, repeats int, ideal time.Duration, job func(*loop.Task) (int, error), goJob func() int) *Scenario {
 	const jobs = 10_000
-	s.Busy, s.RealOnly, s.InTurns, s.repeats = true, true, true, repeats
-	s.params = params{"jobs": jobs, "waits": waits, "wait": ms}
+	s.Busy, s.RealOnly, s.InTurns, s.Repeats = true, true, true, repeats
+	s.Params = Params{"jobs": jobs, "waits": waits, "wait": ms}
 	s.Styles = []Style{{
-		Name: "await", Ideal: ideal, want: jobs * waits, Outcome: fmt.Sprint(jobs*waits, " waits"),
-		onLoop: func(_ *env, t *loop.Task) (any, error) { return tasksOf(t, jobs, job) },
-		onGo:   func(context.Context, *env) (any, error) { return goroutinesOf(jobs, goJob), nil },
+		Name: "await", Ideal: ideal, Want: jobs * waits, Outcome: fmt.Sprint(jobs*waits, " waits"),
+		Loop: func(_ *Env, t *loop.Task) (any, error) { return tasksOf(t, jobs, job) },
+		Go:   func(context.Context, *Env) (any, error) { return goroutinesOf(jobs, goJob), nil },
 	}}
 	return &s
 }

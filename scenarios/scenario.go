@@ -1,4 +1,4 @@
-// Package scenarios declares what the suite measures, and runs it once.
+// Package scenarios declares what the suite measures. Package bench runs it.
 //
 // A scenario is one piece of work done in several styles. Its declaration is
 // the only place that gives its parameters, ideal times, expected values and
@@ -39,9 +39,11 @@ type Scenario struct {
 	// Benchtime is what "report run" passes for -benchtime; 1x if empty.
 	Benchtime string
 
-	params  params // for the JavaScript twin
-	repeats int    // a sample is the mean of so many runs on one loop, after as many to warm up
-	fixture func(*env) (location string, release func(), err error)
+	Params  Params // for the JavaScript twin
+	Repeats int    // a sample is the mean of so many runs on one loop, after as many to warm up
+
+	// Fixture makes what the styles read or ask, if they need that: a file or a server.
+	Fixture func(*Env) (location string, release func(), err error)
 }
 
 // A Style is one way to do a scenario's work.
@@ -54,18 +56,19 @@ type Style struct {
 	GoOutcome string        // the same on the engine go, if it differs
 	Only      Clock         // the one clock that it runs on, if not both
 
-	want             any      // its value, or the error that it ends with
-	events, goEvents []string // what it logs, in order, if that matters
-	limit            int      // the most waits that it may have in flight
+	Want             any      // its value, or the error that it ends with
+	Events, GoEvents []string // what it logs, in order, if that matters
+	Limit            int      // the most waits that it may have in flight
 
-	onLoop loopStyle // JavaScript has a twin of this
-	onGo   goStyle   // nil where Go has no counterpart
+	Loop LoopStyle // JavaScript has a twin of this
+	Go   GoStyle   // nil where Go has no counterpart
 }
 
-type (
-	loopStyle func(*env, *loop.Task) (any, error)
-	goStyle   func(context.Context, *env) (any, error)
-)
+// A LoopStyle is a style on package loop. It returns the value of the work.
+type LoopStyle func(*Env, *loop.Task) (any, error)
+
+// A GoStyle is a style in plain Go.
+type GoStyle func(context.Context, *Env) (any, error)
 
 // A Claim relates a style's figure to that of another, or to a constant. Each
 // style also claims its value and its ideal time, with no Claim to say so.

@@ -44,44 +44,44 @@ func steps() *Scenario {
 		Name:     "Steps",
 		Question: "Are callbacks, then or await faster for three dependent steps?",
 		Meaning:  "They are three spellings of the same waits, and take the same time.",
-		params:   params{"address": address, "balance": balance, "rate": rate},
+		Params:   Params{"address": address, "balance": balance, "rate": rate},
 		Claims:   []Claim{{Text: "await is no slower than callbacks", Style: "await", AtMost: 1, Of: "callbacks"}},
 		Styles: []Style{{
-			Name: "callbacks", Ideal: 90 * ms, want: want, Outcome: want,
-			onLoop: func(e *env, t *loop.Task) (any, error) {
+			Name: "callbacks", Ideal: 90 * ms, Want: want, Outcome: want,
+			Loop: func(e *Env, t *loop.Task) (any, error) {
 				return loop.New(t.Loop, func(done loop.Resolver[string]) {
-					e.requestThen(address, func(a int, err error) {
+					e.RequestThen(address, func(a int, err error) {
 						if err != nil {
 							done.Reject(err)
 							return
 						}
-						e.requestThen(balance.of(a), func(b int, err error) {
+						e.RequestThen(balance.of(a), func(b int, err error) {
 							if err != nil {
 								done.Reject(err)
 								return
 							}
-							e.requestThen(rate.of(b), func(r int, err error) { done.Settle(price(b, r), err) })
+							e.RequestThen(rate.of(b), func(r int, err error) { done.Settle(price(b, r), err) })
 						})
 					})
 				}).Await(t)
 			},
 		}, {
-			Name: "then", Ideal: 90 * ms, want: want, Outcome: want,
-			onLoop: func(e *env, t *loop.Task) (any, error) {
-				funds := loop.ThenPromise(e.request(address), func(a int) *loop.Promise[int] {
-					return e.request(balance.of(a))
+			Name: "then", Ideal: 90 * ms, Want: want, Outcome: want,
+			Loop: func(e *Env, t *loop.Task) (any, error) {
+				funds := loop.ThenPromise(e.Request(address), func(a int) *loop.Promise[int] {
+					return e.Request(balance.of(a))
 				})
 				return loop.ThenPromise(funds, func(b int) *loop.Promise[string] {
-					return loop.Then(e.request(rate.of(b)), func(r int) (string, error) { return price(b, r), nil })
+					return loop.Then(e.Request(rate.of(b)), func(r int) (string, error) { return price(b, r), nil })
 				}).Await(t)
 			},
 		}, {
-			Name: "await", Ideal: 90 * ms, want: want, Outcome: want,
-			onLoop: func(e *env, t *loop.Task) (any, error) {
-				return straight(func(c call) (int, error) { return e.request(c).Await(t) })
+			Name: "await", Ideal: 90 * ms, Want: want, Outcome: want,
+			Loop: func(e *Env, t *loop.Task) (any, error) {
+				return straight(func(c call) (int, error) { return e.Request(c).Await(t) })
 			},
-			onGo: func(ctx context.Context, e *env) (any, error) {
-				return straight(func(c call) (int, error) { return e.fetch(ctx, c) })
+			Go: func(ctx context.Context, e *Env) (any, error) {
+				return straight(func(c call) (int, error) { return e.Fetch(ctx, c) })
 			},
 		}},
 	}
@@ -92,27 +92,27 @@ func interleave() *Scenario {
 	names := []string{"A", "B"}
 	inTurn := []string{"A0", "A1", "A2", "B0", "B1", "B2"}
 
-	worker := func(e *env, name string, wait func(call) (int, error)) (int, error) {
+	worker := func(e *Env, name string, wait func(call) (int, error)) (int, error) {
 		for i := range count {
 			step := fmt.Sprint(name, i)
-			e.log(step)
+			e.Log(step)
 			if _, err := wait(call{label: step, takes: pause}); err != nil {
 				return i, err
 			}
 		}
 		return count, nil
 	}
-	onLoop := func(atOnce int) loopStyle {
-		return func(e *env, t *loop.Task) (any, error) {
+	onLoop := func(atOnce int) LoopStyle {
+		return func(e *Env, t *loop.Task) (any, error) {
 			return loop.Map(t.Loop, names, atOnce, func(t *loop.Task, name string) (int, error) {
-				return worker(e, name, func(c call) (int, error) { return e.request(c).Await(t) })
+				return worker(e, name, func(c call) (int, error) { return e.Request(c).Await(t) })
 			}).Await(t)
 		}
 	}
-	onGo := func(atOnce int) goStyle {
-		return func(ctx context.Context, e *env) (any, error) {
+	onGo := func(atOnce int) GoStyle {
+		return func(ctx context.Context, e *Env) (any, error) {
 			return mapTogether(ctx, atOnce, names, func(ctx context.Context, name string) (int, error) {
-				return worker(e, name, func(c call) (int, error) { return e.fetch(ctx, c) })
+				return worker(e, name, func(c call) (int, error) { return e.Fetch(ctx, c) })
 			})
 		}
 	}
@@ -121,15 +121,15 @@ func interleave() *Scenario {
 		Question: "How do two workers share one thread?",
 		Meaning: "Each await lets the other worker take a step, so their pauses overlap. " +
 			"On a loop the order is always the same; goroutines promise none.",
-		params: params{"names": names, "count": count, "pause": pause},
+		Params: Params{"names": names, "count": count, "pause": pause},
 		Claims: []Claim{{Text: "all takes half the time of sequential", Style: "all", AtMost: 0.5, Of: "sequential"}},
 		Styles: []Style{{
-			Name: "sequential", Ideal: 60 * ms, want: []int{3, 3}, events: inTurn, goEvents: inTurn, Outcome: "A A A B B B",
-			onLoop: onLoop(1), onGo: onGo(1),
+			Name: "sequential", Ideal: 60 * ms, Want: []int{3, 3}, Events: inTurn, GoEvents: inTurn, Outcome: "A A A B B B",
+			Loop: onLoop(1), Go: onGo(1),
 		}, {
-			Name: "all", Ideal: 30 * ms, want: []int{3, 3}, events: []string{"A0", "B0", "A1", "B1", "A2", "B2"},
+			Name: "all", Ideal: 30 * ms, Want: []int{3, 3}, Events: []string{"A0", "B0", "A1", "B1", "A2", "B2"},
 			Outcome: "A B A B A B", GoOutcome: "any order",
-			onLoop: onLoop(2), onGo: onGo(2),
+			Loop: onLoop(2), Go: onGo(2),
 		}},
 	}
 }
@@ -143,8 +143,8 @@ func blocks() *Scenario {
 
 	// The generator takes each block from an iterator of promises, which may
 	// start a request when it is reached or have started them all.
-	onLoop := func(requests func(*env) iter.Seq[*loop.Promise[int]]) loopStyle {
-		return func(e *env, t *loop.Task) (any, error) {
+	onLoop := func(requests func(*Env) iter.Seq[*loop.Promise[int]]) LoopStyle {
+		return func(e *Env, t *loop.Task) (any, error) {
 			generator := loop.Generator[int](func(t *loop.Task, yield func(int) bool) error {
 				for pending := range requests(e) {
 					if block, err := pending.Await(t); err != nil || !yield(block) {
@@ -160,35 +160,35 @@ func blocks() *Scenario {
 		Name:     "Blocks",
 		Question: "Does an async generator overlap its requests?",
 		Meaning:  "No: it asks for the next block only when the reader does. Prefetching keeps the order and overlaps the waits.",
-		params:   params{"chain": chain},
+		Params:   Params{"chain": chain},
 		Claims:   []Claim{{Text: "prefetch takes a quarter of the time", Style: "prefetch", AtMost: 0.25, Of: "sequential"}},
 		Styles: []Style{{
-			Name: "sequential", Ideal: 200 * ms, want: want, Outcome: "4 in order",
-			onLoop: onLoop(func(e *env) iter.Seq[*loop.Promise[int]] {
+			Name: "sequential", Ideal: 200 * ms, Want: want, Outcome: "4 in order",
+			Loop: onLoop(func(e *Env) iter.Seq[*loop.Promise[int]] {
 				return func(yield func(*loop.Promise[int]) bool) {
 					for _, block := range chain {
-						if !yield(e.request(block)) {
+						if !yield(e.Request(block)) {
 							return
 						}
 					}
 				}
 			}),
-			onGo: func(ctx context.Context, e *env) (any, error) {
+			Go: func(ctx context.Context, e *Env) (any, error) {
 				return readAll(func(yield func(int, error) bool) {
 					for _, block := range chain {
-						if !yield(e.fetch(ctx, block)) {
+						if !yield(e.Fetch(ctx, block)) {
 							return
 						}
 					}
 				})
 			},
 		}, {
-			Name: "prefetch", Ideal: 50 * ms, want: want, Outcome: "4 in order",
-			onLoop: onLoop(func(e *env) iter.Seq[*loop.Promise[int]] { return slices.Values(e.requestEach(chain)) }),
-			onGo: func(ctx context.Context, e *env) (any, error) {
+			Name: "prefetch", Ideal: 50 * ms, Want: want, Outcome: "4 in order",
+			Loop: onLoop(func(e *Env) iter.Seq[*loop.Promise[int]] { return slices.Values(e.RequestEach(chain)) }),
+			Go: func(ctx context.Context, e *Env) (any, error) {
 				var pending []<-chan reply
 				for _, block := range chain {
-					pending = append(pending, e.fetchAsync(ctx, block))
+					pending = append(pending, e.FetchAsync(ctx, block))
 				}
 				return readAll(func(yield func(int, error) bool) {
 					for _, replies := range pending {
@@ -220,37 +220,37 @@ func interval() *Scenario {
 		Question: "Does an interval keep time, and stop when it is cleared?",
 		Meaning: "A loop counts each period from the start of the last tick, so its lateness adds up; " +
 			"Go's Ticker keeps to the first schedule. No tick comes after clearing.",
-		params: params{"count": count, "period": period},
+		Params: Params{"count": count, "period": period},
 		Styles: []Style{{
-			Name: "interval", Ideal: 100 * ms, want: count, Outcome: "5 ticks",
-			onLoop: func(e *env, t *loop.Task) (any, error) {
+			Name: "interval", Ideal: 100 * ms, Want: count, Outcome: "5 ticks",
+			Loop: func(e *Env, t *loop.Task) (any, error) {
 				ticks := 0
 				cleared := loop.New(t.Loop, func(r loop.Resolver[int]) {
 					var timer *loop.Timer
-					end := e.begin("tick")
+					end := e.Begin("tick")
 					timer = t.SetInterval(period, func() {
 						end()
 						if ticks++; ticks < count {
-							end = e.begin("tick")
+							end = e.Begin("tick")
 							return
 						}
 						timer.Clear()
-						e.stopClock()
+						e.StopClock()
 						r.Adopt(loop.Delay(t.Loop, 2*period, 0))
 					})
 				})
 				_, err := cleared.Await(t)
 				return ticks, err
 			},
-			onGo: func(_ context.Context, e *env) (any, error) {
+			Go: func(_ context.Context, e *Env) (any, error) {
 				ticker := time.NewTicker(period)
 				for range count {
-					end := e.begin("tick")
+					end := e.Begin("tick")
 					<-ticker.C
 					end()
 				}
 				ticker.Stop()
-				e.stopClock()
+				e.StopClock()
 				select {
 				case <-ticker.C:
 					return count + 1, nil

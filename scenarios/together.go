@@ -31,13 +31,13 @@ func wallet() *Scenario {
 	for _, n := range []int{3, 5} {
 		calls, want := numbered("request", n, takes)
 		outcome := fmt.Sprint(n, " answers")
-		s.params = params{"calls": calls} // the twin takes the first n of the longest
+		s.Params = Params{"calls": calls} // the twin takes the first n of the longest
 		s.Styles = append(s.Styles, Style{
-			Name: "sequential", N: n, Ideal: time.Duration(n) * takes, want: want, Outcome: outcome,
-			onLoop: requestInTurn(calls...), onGo: fetchInTurn(calls...),
+			Name: "sequential", N: n, Ideal: time.Duration(n) * takes, Want: want, Outcome: outcome,
+			Loop: requestInTurn(calls...), Go: fetchInTurn(calls...),
 		}, Style{
-			Name: "all", N: n, Ideal: takes, want: want, Outcome: outcome,
-			onLoop: requestTogether(calls...), onGo: fetchTogether(noLimit, calls...),
+			Name: "all", N: n, Ideal: takes, Want: want, Outcome: outcome,
+			Loop: requestTogether(calls...), Go: fetchTogether(noLimit, calls...),
 		})
 	}
 	return s
@@ -48,57 +48,57 @@ func dependent() *Scenario {
 	balance := call{label: "balance", takes: 200 * ms, answer: 1500}
 	rate := call{label: "rate", takes: 200 * ms, answer: 92}
 
-	requestBalance := func(e *env) *loop.Promise[int] {
-		return loop.Async(e.loop, func(t *loop.Task) (int, error) {
-			a, err := e.request(address).Await(t)
+	requestBalance := func(e *Env) *loop.Promise[int] {
+		return loop.Async(e.Loop, func(t *loop.Task) (int, error) {
+			a, err := e.Request(address).Await(t)
 			if err != nil {
 				return 0, err
 			}
-			return e.request(balance.of(a)).Await(t)
+			return e.Request(balance.of(a)).Await(t)
 		})
 	}
-	fetchBalance := func(ctx context.Context, e *env) (int, error) {
-		a, err := e.fetch(ctx, address)
+	fetchBalance := func(ctx context.Context, e *Env) (int, error) {
+		a, err := e.Fetch(ctx, address)
 		if err != nil {
 			return 0, err
 		}
-		return e.fetch(ctx, balance.of(a))
+		return e.Fetch(ctx, balance.of(a))
 	}
 	return &Scenario{
 		Name:     "Dependent",
 		Question: "What can overlap when one request needs another's answer?",
 		Meaning:  "The balance must wait for the address, but the rate need wait for neither. The longest chain sets the time.",
-		params:   params{"address": address, "balance": balance, "rate": rate},
+		Params:   Params{"address": address, "balance": balance, "rate": rate},
 		Claims:   []Claim{{Text: "graph saves one wait of three", Style: "graph", AtMost: 2.0 / 3, Of: "sequential"}},
 		Styles: []Style{{
-			Name: "sequential", Ideal: 600 * ms, want: 138000, Outcome: "138000",
-			onLoop: func(e *env, t *loop.Task) (any, error) {
+			Name: "sequential", Ideal: 600 * ms, Want: 138000, Outcome: "138000",
+			Loop: func(e *Env, t *loop.Task) (any, error) {
 				b, err := requestBalance(e).Await(t)
 				if err != nil {
 					return nil, err
 				}
-				r, err := e.request(rate).Await(t)
+				r, err := e.Request(rate).Await(t)
 				return b * r, err
 			},
-			onGo: func(ctx context.Context, e *env) (any, error) {
+			Go: func(ctx context.Context, e *Env) (any, error) {
 				b, err := fetchBalance(ctx, e)
 				if err != nil {
 					return nil, err
 				}
-				r, err := e.fetch(ctx, rate)
+				r, err := e.Fetch(ctx, rate)
 				return b * r, err
 			},
 		}, {
-			Name: "graph", Ideal: 400 * ms, want: 138000, Outcome: "138000",
-			onLoop: func(e *env, t *loop.Task) (any, error) {
-				both, err := loop.All2(requestBalance(e), e.request(rate)).Await(t)
+			Name: "graph", Ideal: 400 * ms, Want: 138000, Outcome: "138000",
+			Loop: func(e *Env, t *loop.Task) (any, error) {
+				both, err := loop.All2(requestBalance(e), e.Request(rate)).Await(t)
 				return both.First * both.Second, err
 			},
-			onGo: func(ctx context.Context, e *env) (any, error) {
+			Go: func(ctx context.Context, e *Env) (any, error) {
 				var b, r int
 				g, ctx := errgroup.WithContext(ctx)
 				g.Go(func() (err error) { b, err = fetchBalance(ctx, e); return err })
-				g.Go(func() (err error) { r, err = e.fetch(ctx, rate); return err })
+				g.Go(func() (err error) { r, err = e.Fetch(ctx, rate); return err })
 				err := g.Wait()
 				return b * r, err
 			},
@@ -113,22 +113,22 @@ func manyItems() *Scenario {
 		Name:     "ManyItems",
 		Question: "What does a limit on concurrency cost?",
 		Meaning:  "A limit divides the time by its size, and spares the service a burst. The answers keep their order.",
-		params:   params{"calls": items, "limit": limit},
+		Params:   Params{"calls": items, "limit": limit},
 		Claims:   []Claim{{Text: "ten at a time takes a tenth of the time", Style: "limited", AtMost: 0.1, Of: "sequential"}},
 		Styles: []Style{{
-			Name: "sequential", Ideal: 1000 * ms, want: want, Outcome: "100 answers", limit: 1,
-			onLoop: requestInTurn(items...), onGo: fetchInTurn(items...),
+			Name: "sequential", Ideal: 1000 * ms, Want: want, Outcome: "100 answers", Limit: 1,
+			Loop: requestInTurn(items...), Go: fetchInTurn(items...),
 		}, {
-			Name: "limited", Ideal: 100 * ms, want: want, Outcome: "100 answers", limit: limit,
-			onLoop: func(e *env, t *loop.Task) (any, error) {
+			Name: "limited", Ideal: 100 * ms, Want: want, Outcome: "100 answers", Limit: limit,
+			Loop: func(e *Env, t *loop.Task) (any, error) {
 				return loop.Map(t.Loop, items, limit, func(t *loop.Task, item call) (int, error) {
-					return e.request(item).Await(t)
+					return e.Request(item).Await(t)
 				}).Await(t)
 			},
-			onGo: fetchTogether(limit, items...),
+			Go: fetchTogether(limit, items...),
 		}, {
-			Name: "all", Ideal: 10 * ms, want: want, Outcome: "100 answers",
-			onLoop: requestTogether(items...), onGo: fetchTogether(noLimit, items...),
+			Name: "all", Ideal: 10 * ms, Want: want, Outcome: "100 answers",
+			Loop: requestTogether(items...), Go: fetchTogether(noLimit, items...),
 		}},
 	}
 }
@@ -140,34 +140,34 @@ func forEach() *Scenario {
 		Name:     "ForEach",
 		Question: "What happens when nobody waits for the tasks?",
 		Meaning:  "It looks instant because it returns with nothing. The answers come later, when the caller has moved on.",
-		params:   params{"calls": items, "later": later},
+		Params:   Params{"calls": items, "later": later},
 		Styles: []Style{{
-			Name: "unawaited", Ideal: 0, want: []int{0, 4}, Outcome: "0 now, 4 later",
-			onLoop: func(e *env, t *loop.Task) (any, error) {
+			Name: "unawaited", Ideal: 0, Want: []int{0, 4}, Outcome: "0 now, 4 later",
+			Loop: func(e *Env, t *loop.Task) (any, error) {
 				var answers []int
 				for _, item := range items {
 					loop.Async(t.Loop, func(t *loop.Task) (int, error) {
-						answer, err := e.request(item).Await(t)
+						answer, err := e.Request(item).Await(t)
 						answers = append(answers, answer)
 						return answer, err
 					})
 				}
 				onReturn := len(answers)
-				e.stopClock()
+				e.StopClock()
 				_, err := t.Sleep(later).Await(t)
 				return []int{onReturn, len(answers)}, err
 			},
-			onGo: func(ctx context.Context, e *env) (any, error) {
+			Go: func(ctx context.Context, e *Env) (any, error) {
 				answers := make(chan int, len(items))
 				for _, item := range items {
 					go func() {
-						if answer, err := e.fetch(ctx, item); err == nil {
+						if answer, err := e.Fetch(ctx, item); err == nil {
 							answers <- answer
 						}
 					}()
 				}
 				onReturn := len(answers)
-				e.stopClock()
+				e.StopClock()
 				time.Sleep(later)
 				return []int{onReturn, len(answers)}, nil
 			},

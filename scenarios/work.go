@@ -29,7 +29,7 @@ func readFile() *Scenario {
 	const mebibytes = 256
 	const want = "0c5ebcf5cb0e4611da9ecf2adf97f248001e00ed6c0bd75a3a44a33ff26d3612"
 
-	write := func(*env) (name string, remove func(), err error) {
+	write := func(*Env) (name string, remove func(), err error) {
 		block := make([]byte, 1<<20)
 		for i := range block {
 			block[i] = byte(i % 251)
@@ -47,14 +47,14 @@ func readFile() *Scenario {
 		}
 		return file.Name(), remove, err
 	}
-	watched := func(e *env, read func() ([]byte, error)) (any, error) {
-		e.probe()
+	watched := func(e *Env, read func() ([]byte, error)) (any, error) {
+		e.Probe()
 		data, err := read()
-		e.stopClock()
+		e.StopClock()
 		return checksum(data), err
 	}
-	readNow := func(e *env) (any, error) {
-		return watched(e, func() ([]byte, error) { return os.ReadFile(e.location) })
+	readNow := func(e *Env) (any, error) {
+		return watched(e, func() ([]byte, error) { return os.ReadFile(e.Location) })
 	}
 	outcome := fmt.Sprint(mebibytes, " MiB")
 	return &Scenario{
@@ -63,18 +63,18 @@ func readFile() *Scenario {
 		Meaning: "A synchronous read holds a loop until the last byte. An asynchronous one leaves it free to fire timers, which matters more the longer the read is. " +
 			"In Go a read blocks only its goroutine.",
 		About: Lag, Also: []*Metric{Time}, Busy: true, RealOnly: true, NoIdeal: true,
-		fixture: write,
+		Fixture: write,
 		// Bun reads a cached file in less time than a scheduler may delay a thread.
 		Claims: []Claim{{Text: "on loop and node, async holds the timer up less than sync", Style: "async", AtMost: 0.75, Of: "sync", Engines: []Engine{Loop, Node}}},
 		Styles: []Style{{
-			Name: "sync", want: want, Outcome: outcome,
-			onLoop: func(e *env, _ *loop.Task) (any, error) { return readNow(e) },
-			onGo:   func(_ context.Context, e *env) (any, error) { return readNow(e) },
+			Name: "sync", Want: want, Outcome: outcome,
+			Loop: func(e *Env, _ *loop.Task) (any, error) { return readNow(e) },
+			Go:   func(_ context.Context, e *Env) (any, error) { return readNow(e) },
 		}, {
-			Name: "async", want: want, Outcome: outcome,
-			onLoop: func(e *env, t *loop.Task) (any, error) {
+			Name: "async", Want: want, Outcome: outcome,
+			Loop: func(e *Env, t *loop.Task) (any, error) {
 				return watched(e, func() ([]byte, error) {
-					return loop.Go(t.Loop, func(context.Context) ([]byte, error) { return os.ReadFile(e.location) }).Await(t)
+					return loop.Go(t.Loop, func(context.Context) ([]byte, error) { return os.ReadFile(e.Location) }).Await(t)
 				})
 			},
 		}},
@@ -108,30 +108,30 @@ func hashes() *Scenario {
 		Question: "Does All speed up a hundred password hashes?",
 		Meaning:  "No: the async functions still run one at a time on the loop's thread. Workers gain about as much as there are cores.",
 		Busy:     true, RealOnly: true, NoIdeal: true, InTurns: true,
-		params: params{"passwords": passwords, "salt": salt, "iterations": iterations, "size": size},
+		Params: Params{"passwords": passwords, "salt": salt, "iterations": iterations, "size": size},
 		Claims: []Claim{
 			{Text: "all is no faster than sequential", Style: "all", AtLeast: 0.9, Of: "sequential"},
 			{Text: "workers are faster, given a second core", Style: "workers", AtMost: 0.75, Of: "sequential", Cores: 2},
 		},
 		Styles: []Style{{
-			Name: "sequential", want: want, Outcome: "100 digests",
-			onLoop: func(*env, *loop.Task) (any, error) { return inTurn() },
-			onGo:   func(context.Context, *env) (any, error) { return inTurn() },
+			Name: "sequential", Want: want, Outcome: "100 digests",
+			Loop: func(*Env, *loop.Task) (any, error) { return inTurn() },
+			Go:   func(context.Context, *Env) (any, error) { return inTurn() },
 		}, {
-			Name: "all", want: want, Outcome: "100 digests",
-			onLoop: func(_ *env, t *loop.Task) (any, error) {
+			Name: "all", Want: want, Outcome: "100 digests",
+			Loop: func(_ *Env, t *loop.Task) (any, error) {
 				return sum(loop.Map(t.Loop, passwords, noLimit, func(_ *loop.Task, password string) ([]byte, error) {
 					return hash(password)
 				}).Await(t))
 			},
 		}, {
-			Name: "workers", want: want, Outcome: "100 digests",
-			onLoop: func(_ *env, t *loop.Task) (any, error) {
+			Name: "workers", Want: want, Outcome: "100 digests",
+			Loop: func(_ *Env, t *loop.Task) (any, error) {
 				return sum(loop.Map(t.Loop, passwords, noLimit, func(t *loop.Task, password string) ([]byte, error) {
 					return loop.Go(t.Loop, func(context.Context) ([]byte, error) { return hash(password) }).Await(t)
 				}).Await(t))
 			},
-			onGo: func(ctx context.Context, _ *env) (any, error) {
+			Go: func(ctx context.Context, _ *Env) (any, error) {
 				return sum(mapTogether(ctx, runtime.GOMAXPROCS(0), passwords, func(_ context.Context, password string) ([]byte, error) {
 					return hash(password)
 				}))

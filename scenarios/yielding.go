@@ -28,12 +28,12 @@ func afterDelay(d time.Duration) scheduler {
 
 // inSteps calls step n times with a timer due, and yields through later
 // between the calls.
-func inSteps(e *env, t *loop.Task, n int, later scheduler, step func(i int)) error {
+func inSteps(e *Env, t *loop.Task, n int, later scheduler, step func(i int)) error {
 	_, err := loop.New(t.Loop, func(r loop.Resolver[int]) {
 		i := 0
 		var next func()
 		next = func() {
-			e.probe()
+			e.Probe()
 			step(i)
 			if i++; i < n {
 				later(t.Loop, next)
@@ -56,24 +56,24 @@ func chunks() *Scenario {
 		clamp       = 4 * ms    // a browser's least delay for nested timers
 		throttle    = 1000 * ms // and for a tab in the background
 	)
-	process := func(e *env, chunk int) (sum int) {
+	process := func(e *Env, chunk int) (sum int) {
 		for item := chunk * size; item < (chunk+1)*size; item++ {
 			sum += item
 		}
-		e.work(perChunk)
+		e.Work(perChunk)
 		return sum
 	}
-	blocking := func(e *env) (sum int) {
+	blocking := func(e *Env) (sum int) {
 		for chunk := range count {
-			e.probe()
+			e.Probe()
 			sum += process(e, chunk)
 		}
 		return sum
 	}
 	style := func(name string, pause time.Duration, later scheduler) Style {
 		return Style{
-			Name: name, Ideal: total + (count-1)*pause, want: want, Outcome: "the sum",
-			onLoop: func(e *env, t *loop.Task) (any, error) {
+			Name: name, Ideal: total + (count-1)*pause, Want: want, Outcome: "the sum",
+			Loop: func(e *Env, t *loop.Task) (any, error) {
 				sum := 0
 				err := inSteps(e, t, count, later, func(chunk int) { sum += process(e, chunk) })
 				return sum, err
@@ -97,7 +97,7 @@ func chunks() *Scenario {
 		Meaning: "A microtask runs before any timer, so it is as bad as not yielding. An immediate frees the timer at almost no cost. " +
 			"A timer does too, but adds its delay to each chunk, and browsers lengthen that delay (clamped, background).",
 		About: Lag, Also: []*Metric{longTasks, Time}, Busy: true,
-		params: params{"count": count, "size": size, "perChunk": perChunk, "clamp": clamp},
+		Params: Params{"count": count, "size": size, "perChunk": perChunk, "clamp": clamp},
 		Claims: []Claim{
 			{Text: "a microtask yield does not free the timer", Style: "microtask", AtLeast: 1, Of: "blocking"},
 			{Text: "an immediate does", Style: "immediate", AtMost: 0.25, Of: "blocking"},
@@ -106,9 +106,9 @@ func chunks() *Scenario {
 		},
 		Styles: []Style{
 			{
-				Name: "blocking", Ideal: total, want: want, Outcome: "the sum",
-				onLoop: func(e *env, _ *loop.Task) (any, error) { return blocking(e), nil },
-				onGo:   func(_ context.Context, e *env) (any, error) { return blocking(e), nil },
+				Name: "blocking", Ideal: total, Want: want, Outcome: "the sum",
+				Loop: func(e *Env, _ *loop.Task) (any, error) { return blocking(e), nil },
+				Go:   func(_ context.Context, e *Env) (any, error) { return blocking(e), nil },
 			},
 			style("microtask", 0, (*loop.Loop).QueueMicrotask),
 			style("immediate", 0, immediately),
@@ -123,11 +123,11 @@ func starvation() *Scenario {
 	const links, perLink = 200, ms
 	style := func(name string, later scheduler) Style {
 		return Style{
-			Name: name, Ideal: links * perLink, want: links, Outcome: "200 links",
-			onLoop: func(e *env, t *loop.Task) (any, error) {
+			Name: name, Ideal: links * perLink, Want: links, Outcome: "200 links",
+			Loop: func(e *Env, t *loop.Task) (any, error) {
 				ran := 0
 				err := inSteps(e, t, links, later, func(int) {
-					e.work(perLink)
+					e.Work(perLink)
 					ran++
 				})
 				return ran, err
@@ -140,7 +140,7 @@ func starvation() *Scenario {
 		Question: "Can a chain of callbacks that renews itself starve a timer?",
 		Meaning:  "Microtasks and ticks can, because the loop empties those queues before it goes on. Each immediate waits for the next turn.",
 		About:    Lag, Also: []*Metric{Time}, Busy: true,
-		params: params{"links": links, "perLink": perLink},
+		Params: Params{"links": links, "perLink": perLink},
 		Claims: []Claim{
 			{Text: "microtasks hold the timer for the whole chain", Style: "microtask", AtLeast: whole},
 			{Text: "so do ticks", Style: "tick", AtLeast: whole},
@@ -158,11 +158,11 @@ func batch() *Scenario {
 	changes := []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10}
 	style := func(name string, later scheduler) Style {
 		return Style{
-			Name: name, want: changes, Outcome: "10 changes",
-			onLoop: func(e *env, t *loop.Task) (any, error) {
+			Name: name, Want: changes, Outcome: "10 changes",
+			Loop: func(e *Env, t *loop.Task) (any, error) {
 				var queued, flushed []int
 				flush := func() {
-					e.log("flush")
+					e.Log("flush")
 					queued, flushed = nil, append(flushed, queued...)
 				}
 				for _, change := range changes {
@@ -181,7 +181,7 @@ func batch() *Scenario {
 		Meaning:  "A microtask runs after the code that made the changes and before anything else, so one flush serves them all.",
 		About:    newMetric("flushes", "flushes/op", func(s Sample) float64 { return float64(len(s.Events)) }),
 		Also:     []*Metric{Time},
-		params:   params{"changes": changes},
+		Params:   Params{"changes": changes},
 		Claims: []Claim{
 			{Text: "each flushes ten times", Style: "each", AtLeast: 10},
 			{Text: "a microtask flushes once", Style: "microtask", AtMost: 1},

@@ -13,7 +13,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/waitbench/waitbench/internal/findings"
+	"github.com/waitbench/waitbench/internal/suite"
 )
 
 const (
@@ -83,7 +83,7 @@ func runDocs(ctx context.Context, cmd *cli.Command) error {
 
 // orphanedPictures returns the generated pictures that are not among files.
 func orphanedPictures(files map[string]string) []string {
-	pictures, _ := fs.Glob(os.DirFS("."), findings.PictureDir+"/*.svg")
+	pictures, _ := fs.Glob(os.DirFS("."), suite.PictureDir+"/*.svg")
 	return slices.DeleteFunc(pictures, func(name string) bool {
 		data, _ := os.ReadFile(name)
 		return files[name] != "" || !strings.HasPrefix(string(data), generatedMark)
@@ -105,7 +105,7 @@ func generateDocs(ctx context.Context, cmd *cli.Command) (map[string]string, err
 	for _, claim := range failed {
 		printMessages(cmd, "the page shows a failed claim: "+claim)
 	}
-	page, files, err := findings.Publish(run, publishedRun)
+	page, files, err := suite.Publish(run, publishedRun)
 	if err != nil {
 		return nil, err
 	}

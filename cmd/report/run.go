@@ -12,9 +12,9 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/waitbench/waitbench/bench"
-	"github.com/waitbench/waitbench/internal/findings"
 	"github.com/waitbench/waitbench/internal/measure"
 	"github.com/waitbench/waitbench/internal/render"
+	"github.com/waitbench/waitbench/internal/suite"
 	"github.com/waitbench/waitbench/scenarios"
 )
 
@@ -62,21 +62,21 @@ func runRun(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	suite := bench.Headline
+	name := bench.Headline
 	if cmd.IsSet("bench") || cmd.Bool("list") {
-		suite = measure.AllSuites
+		name = measure.AllSuites
 	}
-	suite = cmp.Or(cmd.String("suite"), suite)
+	name = cmp.Or(cmd.String("suite"), name)
 	setup, err := findEngines(ctx, cmd, clock)
 	if err != nil {
 		return err
 	}
-	cases, err := measure.Select(suite, cmd.String("bench"), clock, setup.Engines)
+	cases, err := measure.Select(name, cmd.String("bench"), clock, setup.Engines)
 	if err != nil {
 		return err
 	}
 	if cmd.Bool("list") {
-		return render.Write(cmd.Root().Writer, render.Format(cmd.String("format")), findings.List(cases))
+		return render.Write(cmd.Root().Writer, render.Format(cmd.String("format")), suite.List(cases))
 	}
 	if cmd.IsSet("o") {
 		if err := checkWritable(cmd.String("o")); err != nil {
@@ -136,7 +136,7 @@ func measureAndPrint(ctx context.Context, cmd *cli.Command, setup *bench.Setup, 
 		Clock: setup.Clock, Cases: cases, Count: cmd.Int("count"),
 		Progress: func(done, total int, c scenarios.Case) { progress.update(done, total, c.Name()) },
 		Scenario: func(output string) error {
-			part, err := findings.Read(strings.NewReader(header+output), "the run")
+			part, err := suite.Read(strings.NewReader(header+output), "the run")
 			if err != nil {
 				return err
 			}
@@ -146,7 +146,7 @@ func measureAndPrint(ctx context.Context, cmd *cli.Command, setup *bench.Setup, 
 	if setup.Clock == scenarios.Real {
 		plan.Count = cmp.Or(plan.Count, realSamples)
 	}
-	if err := stream(findings.Legend(setup.Clock)); err != nil {
+	if err := stream(suite.Legend(setup.Clock)); err != nil {
 		return err
 	}
 	output, failures, err := plan.Run(ctx)
@@ -157,7 +157,7 @@ func measureAndPrint(ctx context.Context, cmd *cli.Command, setup *bench.Setup, 
 	if cmd.IsSet("o") {
 		failures = append(failures, replaceFile(cmd.String("o"), header+output))
 	}
-	run, err := findings.Read(strings.NewReader(header+output), cmp.Or(cmd.String("o"), "the run"))
+	run, err := suite.Read(strings.NewReader(header+output), cmp.Or(cmd.String("o"), "the run"))
 	if err != nil {
 		return err
 	}
@@ -184,7 +184,7 @@ func commandLine(cmd *cli.Command) string {
 	return strings.Join(words, " ")
 }
 
-func runStatus(run *findings.Run) error {
+func runStatus(run *suite.Run) error {
 	if len(run.Trouble) > 0 {
 		return exitTrouble
 	}

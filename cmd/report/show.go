@@ -7,8 +7,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/waitbench/waitbench/internal/findings"
 	"github.com/waitbench/waitbench/internal/render"
+	"github.com/waitbench/waitbench/internal/suite"
 )
 
 func showCommand() *cli.Command {
@@ -40,8 +40,8 @@ Examples:
 }
 
 // readRun reads a saved run of the scenarios.
-func readRun(ctx context.Context, cmd *cli.Command, path string) (*findings.Run, error) {
-	run, reader := findings.NewRun()
+func readRun(ctx context.Context, cmd *cli.Command, path string) (*suite.Run, error) {
+	run, reader := suite.NewRun()
 	file, err := input{path: path}.read(ctx, cmd, reader)
 	if err != nil {
 		return nil, err

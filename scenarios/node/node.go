@@ -19,8 +19,10 @@ import (
 	"time"
 )
 
+// Files holds the JavaScript.
+//
 //go:embed *.mjs
-var files embed.FS
+var Files embed.FS
 
 const oldestNode = 20
 
@@ -57,5 +59,5 @@ var ErrTooOld = errors.New("node is too old")
 func Command(engine, dir string) (*exec.Cmd, error) {
 	cmd := exec.Command(engine, filepath.Join(dir, "serve.mjs"))
 	cmd.Env = append(os.Environ(), "NO_PROXY=*", "no_proxy=*") // the only server is on loopback
-	return cmd, os.CopyFS(dir, files)
+	return cmd, os.CopyFS(dir, Files)
 }

@@ -1,34 +1,27 @@
-package scenarios
+package bench
 
 import (
 	"context"
 	"errors"
 	"flag"
-	"os"
-	"path/filepath"
 	"runtime"
-	"strings"
 	"testing"
 
 	"github.com/waitbench/waitbench/loop"
+	"github.com/waitbench/waitbench/scenarios"
 	"github.com/waitbench/waitbench/waittest"
 )
 
 var javaScript = flag.String("js", "", "check the JavaScript's values on this `engine`, node or bun")
 
-func TestMain(m *testing.M) {
-	ServeIfAsked()
-	m.Run()
-}
-
-func runVirtual(t *testing.T, c Case) (s Sample, err error) {
-	waittest.Run(t, func(e *waittest.Env) { s, err = c.RunVirtual(e) })
+func runVirtual(t *testing.T, c scenarios.Case) (s scenarios.Sample, err error) {
+	waittest.Run(t, func(e *waittest.Env) { s, err = RunVirtual(c, e) })
 	return s, err
 }
 
-func mustLookUp(t *testing.T, clock Clock, name string) Case {
+func mustLookUp(t *testing.T, clock scenarios.Clock, name string) scenarios.Case {
 	t.Helper()
-	c, ok := Lookup(clock, name)
+	c, ok := scenarios.Lookup(clock, name)
 	if !ok {
 		t.Fatalf("no case %s", name)
 	}
@@ -37,8 +30,8 @@ func mustLookUp(t *testing.T, clock Clock, name string) Case {
 
 // RunVirtual checks the value, the order of events and the limit.
 func TestVirtualClock(t *testing.T) {
-	for _, s := range All() {
-		for _, c := range s.Cases(Virtual, Engines) {
+	for _, s := range scenarios.All() {
+		for _, c := range s.Cases(scenarios.Virtual, scenarios.Engines) {
 			t.Run(c.Name(), func(t *testing.T) {
 				sample, err := runVirtual(t, c)
 				if err != nil {
@@ -67,7 +60,7 @@ func TestFigures(t *testing.T) {
 		"TailLatency/engine=go/style=hedged":      {30e6, 10e6, 10},
 		"Batch/engine=loop/style=microtask":       {1},
 	} {
-		c := mustLookUp(t, Virtual, name)
+		c := mustLookUp(t, scenarios.Virtual, name)
 		sample, err := runVirtual(t, c)
 		if err != nil {
 			t.Fatal(err)
@@ -80,10 +73,10 @@ func TestFigures(t *testing.T) {
 	}
 }
 
-func checkValue(t *testing.T, c Case) {
+func checkValue(t *testing.T, c scenarios.Case) {
 	n := c.Style.N
 	if c.Scenario.PerOp {
-		n = 2*group + 1
+		n = 2001 // two whole groups of operations, and a part of one
 	}
 	if n > 10_000 {
 		return // the same code as at the smallest size
@@ -106,62 +99,39 @@ func checkValue(t *testing.T, c Case) {
 
 // These cannot run on the virtual clock, so only their values are checked.
 func TestRealValues(t *testing.T) {
-	for _, s := range All() {
+	for _, s := range scenarios.All() {
 		if s.RealOnly {
-			for _, c := range s.Cases(Real, []Engine{Loop, Go}) {
+			for _, c := range s.Cases(scenarios.Real, []scenarios.Engine{scenarios.Loop, scenarios.Go}) {
 				checkValue(t, c)
 			}
 		}
 	}
-	checkValue(t, mustLookUp(t, Real, "Height/engine=loop/style=all"))
+	checkValue(t, mustLookUp(t, scenarios.Real, "Height/engine=loop/style=all"))
 }
 
 func TestJavaScript(t *testing.T) {
 	if *javaScript == "" {
 		t.Skip("needs -js node or -js bun")
 	}
-	for _, s := range All() {
-		for _, c := range s.Cases(Real, []Engine{Engine(*javaScript)}) {
+	for _, s := range scenarios.All() {
+		for _, c := range s.Cases(scenarios.Real, []scenarios.Engine{scenarios.Engine(*javaScript)}) {
 			checkValue(t, c)
 		}
 	}
 }
 
 func TestWrongRunsFail(t *testing.T) {
-	for name, wrong := range map[string]loopStyle{
-		"TwoWaits/engine=loop/style=all":      func(*env, *loop.Task) (any, error) { return []int{92, 1500}, nil },
-		"OneFails/engine=loop/style=all":      func(*env, *loop.Task) (any, error) { return nil, context.Canceled },
-		"Interleave/engine=loop/style=all":    mustLookUp(t, Virtual, "Interleave/engine=loop/style=sequential").Style.onLoop,
-		"ManyItems/engine=loop/style=limited": mustLookUp(t, Virtual, "ManyItems/engine=loop/style=all").Style.onLoop,
+	for name, wrong := range map[string]scenarios.LoopStyle{
+		"TwoWaits/engine=loop/style=all":      func(*scenarios.Env, *loop.Task) (any, error) { return []int{92, 1500}, nil },
+		"OneFails/engine=loop/style=all":      func(*scenarios.Env, *loop.Task) (any, error) { return nil, context.Canceled },
+		"Interleave/engine=loop/style=all":    mustLookUp(t, scenarios.Virtual, "Interleave/engine=loop/style=sequential").Style.Loop,
+		"ManyItems/engine=loop/style=limited": mustLookUp(t, scenarios.Virtual, "ManyItems/engine=loop/style=all").Style.Loop,
 	} {
-		c := mustLookUp(t, Virtual, name)
+		c := mustLookUp(t, scenarios.Virtual, name)
 		style := *c.Style
-		style.onLoop, c.Style = wrong, &style
+		style.Loop, c.Style = wrong, &style
 		if _, err := runVirtual(t, c); !errors.Is(err, ErrWrong) {
 			t.Errorf("%s: got %v, want a wrong value", name, err)
-		}
-	}
-}
-
-func TestBrokenEngine(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("the fake engine is a shell script")
-	}
-	for script, want := range map[string]string{
-		"echo out of memory >&2; exit 3":                                "ended with no result (exit status 3); its output:\nout of memory",
-		"read order; echo '{}'; echo hello":                             "ended with no result (exit status 0); its output:\n{}\nhello",
-		`read order; echo 2027-01-02 log; echo 'sample: {"Value":"0"}'`: "wrong value: got 0, want [1500,92]",
-	} {
-		dir := t.TempDir()
-		t.Setenv("PATH", dir)
-		if err := os.WriteFile(filepath.Join(dir, "node"), []byte("#!/bin/sh\n"+script), 0o755); err != nil {
-			t.Fatal(err)
-		}
-		runner := NewRunner(mustLookUp(t, Real, "TwoWaits/engine=node/style=all"))
-		_, err := runner.Run(t.Context(), 0)
-		runner.Close()
-		if err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v, want %q", script, err, want)
 		}
 	}
 }

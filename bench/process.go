@@ -1,4 +1,4 @@
-package scenarios
+package bench
 
 import (
 	"bufio"
@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/waitbench/waitbench/scenarios"
 	"github.com/waitbench/waitbench/scenarios/node"
 )
 
@@ -30,13 +31,13 @@ type process struct {
 
 // An order asks a process for one sample.
 type order struct {
-	Case     string `json:"case"`
-	Scenario string `json:"scenario"`
-	Style    string `json:"style"`
-	Params   params `json:"params"`
-	N        int    `json:"n"`
-	Location string `json:"location"`
-	Repeats  int    `json:"repeats"`
+	Case     string           `json:"case"`
+	Scenario string           `json:"scenario"`
+	Style    string           `json:"style"`
+	Params   scenarios.Params `json:"params"`
+	N        int              `json:"n"`
+	Location string           `json:"location"`
+	Repeats  int              `json:"repeats"`
 }
 
 // engineFlag marks a copy of this program that is to serve orders.
@@ -45,9 +46,9 @@ const engineFlag = "-waitbench.engine"
 // sampleMark starts the line of a sample. An engine may print other lines too.
 const sampleMark = "sample: "
 
-// ServeIfAsked takes over the process, if a [Runner] started it as an engine.
+// serveIfEngine takes over the process, if a [Runner] started it as an engine.
 // A program that runs isolated scenarios calls it first.
-func ServeIfAsked() {
+func serveIfEngine() {
 	if len(os.Args) != 2 || os.Args[1] != engineFlag {
 		return
 	}
@@ -64,11 +65,11 @@ func serve() error {
 		if err := orders.Decode(&o); err != nil {
 			return err
 		}
-		c, ok := Lookup(Real, o.Case)
+		c, ok := scenarios.Lookup(scenarios.Real, o.Case)
 		if !ok {
 			return fmt.Errorf("no case %q", o.Case)
 		}
-		s, err := c.run(context.Background(), &env{n: o.N, location: o.Location})
+		s, err := runHere(context.Background(), c, &scenarios.Env{N: o.N, Location: o.Location})
 		if err == nil {
 			fmt.Print(sampleMark)
 			err = json.NewEncoder(os.Stdout).Encode(s)
@@ -86,7 +87,7 @@ const maxChatter = 16 << 10
 // too small to show in its memory.
 const warmUpSize = 2000
 
-func (r *Runner) runInProcess(ctx context.Context, n int) (s Sample, err error) {
+func (r *Runner) runInProcess(ctx context.Context, n int) (s scenarios.Sample, err error) {
 	if r.process == nil {
 		r.process = new(process)
 		if err := r.process.start(r.c.Engine); err != nil {
@@ -107,7 +108,7 @@ func (r *Runner) runInProcess(ctx context.Context, n int) (s Sample, err error) 
 	return s, err
 }
 
-func (r *Runner) ask(ctx context.Context, n int) (s Sample, err error) {
+func (r *Runner) ask(ctx context.Context, n int) (s scenarios.Sample, err error) {
 	c, p := r.c, r.process
 	patience := 10*time.Second + 5*c.Style.Ideal
 	if c.Scenario.RealOnly {
@@ -118,7 +119,7 @@ func (r *Runner) ask(ctx context.Context, n int) (s Sample, err error) {
 	defer context.AfterFunc(ctx, p.kill)()
 
 	err = json.NewEncoder(p.orders).Encode(order{
-		c.Name(), c.Scenario.Name, c.Style.Name, c.Scenario.params, n, r.location, c.Scenario.repeats,
+		c.Name(), c.Scenario.Name, c.Style.Name, c.Scenario.Params, n, r.location, c.Scenario.Repeats,
 	})
 	for err == nil {
 		var line []byte
@@ -136,7 +137,7 @@ func (r *Runner) ask(ctx context.Context, n int) (s Sample, err error) {
 	return s, fmt.Errorf("%s %w; its output:\n%s%s", c.Engine, err, &p.chatter, &p.stderr)
 }
 
-func (p *process) start(engine Engine) (err error) {
+func (p *process) start(engine scenarios.Engine) (err error) {
 	if engine.JavaScript() {
 		if p.dir, err = os.MkdirTemp("", "waitbench-"); err != nil {
 			return err

@@ -1,6 +1,6 @@
-// Package findings joins benchmark results to the scenarios that made them: it
+// Package suite joins benchmark results to the scenarios that made them: it
 // looks up their ideal times, judges their claims, and says what to show.
-package findings
+package suite
 
 import (
 	"cmp"
