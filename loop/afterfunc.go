@@ -15,23 +15,24 @@ import (
 // the main task waits.
 func (l *Loop) AfterFunc(ctx context.Context, f func()) (stop func()) {
 	l.checkThread()
-	counted := l.endsUnaided(ctx)
+	counted := l.endsByItself(ctx)
 	if counted {
-		l.signals++
+		l.afterFuncs++
 	}
-	release := func() {
+	uncount := func() {
 		if counted {
 			counted = false
-			l.signals--
+			l.afterFuncs--
 		}
 	}
-	unlisten := l.listen(ctx, func() {
-		release()
-		l.call(callback(f)) // a panic must not keep the news from other listeners
+	stopListening := l.listen(ctx, func() {
+		uncount()
+		l.call(callback(f)) // a panic in f must not stop the other listeners
 	})
 	return func() {
-		release()
-		unlisten()
+		l.checkThreadUnlessEnded()
+		uncount()
+		stopListening()
 	}
 }
 
@@ -41,38 +42,48 @@ func (l *Loop) outlastsRun(ctx context.Context) bool {
 	return done == nil || done == l.ctx.Done() || done == l.outer.Done()
 }
 
-// endsUnaided reports whether ctx can end while the loop has nothing to run.
-func (l *Loop) endsUnaided(ctx context.Context) bool {
+// endsByItself reports whether ctx can end while the loop has nothing to run.
+func (l *Loop) endsByItself(ctx context.Context) bool {
 	if own := l.ownContext(ctx); own != nil {
-		return own.endsUnaided
+		return own.endsByItself
 	}
 	return !l.outlastsRun(ctx)
 }
 
 // listen is AfterFunc without its hold on the loop.
 func (l *Loop) listen(ctx context.Context, f func()) (stop func()) {
-	switch own := l.ownContext(ctx); {
-	case ctx.Err() != nil:
-		once := new(listeners)
+	if ctx.Err() != nil {
+		once := new(listeners) // so that stop can still take f back
 		l.QueueMicrotask(once.fire)
 		return once.add(f)
-	case own != nil:
+	}
+	if own := l.ownContext(ctx); own != nil {
 		return own.listeners.add(f)
-	case l.outlastsRun(ctx):
+	}
+	if l.outlastsRun(ctx) {
 		return func() {}
 	}
+	return l.listenToForeign(ctx, f)
+}
 
+// listenToForeign is listen for a context that another goroutine may end. The
+// news comes through the inbox.
+func (l *Loop) listenToForeign(ctx context.Context, f func()) (stop func()) {
 	once := new(listeners)
-	forget := context.AfterFunc(ctx, func() { l.inbox.post(callback(once.fire)) })
-	unlist := l.contexts.add(func() { forget() })
+	stopWatching := context.AfterFunc(ctx, func() { l.inbox.post(callback(once.fire)) })
+
+	// ctx may outlive the run, and must not keep the loop in memory. So the watch
+	// ends with the run, unless ctx ends or stop is called before that.
+	removeCleanup := l.cleanups.add(func() { stopWatching() })
 	once.add(func() {
-		unlist()
-		forget()
+		removeCleanup()
+		stopWatching()
 	})
-	drop := once.add(f)
+
+	remove := once.add(f)
 	return func() {
-		drop()
-		once.fire()
+		remove()
+		once.fire() // without f, this only ends the watch
 	}
 }
 
@@ -104,8 +115,11 @@ func (ls *listeners) add(f func()) (remove func()) {
 	return func() { ls.list.Remove(e) }
 }
 
+// fire runs the listeners. Each is removed before it runs, since it may add or
+// remove others, or call fire.
 func (ls *listeners) fire() {
 	for ls.list.Len() > 0 {
-		ls.list.Remove(ls.list.Front()).(func())()
+		f := ls.list.Remove(ls.list.Front()).(func())
+		f()
 	}
 }

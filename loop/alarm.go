@@ -6,23 +6,24 @@ import "time"
 // timer.
 type alarm struct {
 	timer *time.Timer
-	nudge nudge
+	fd    timerFD
 }
 
+// set returns a channel that receives after d.
 func (a *alarm) set(d time.Duration) <-chan time.Time {
 	if a.timer == nil {
-		a.nudge.open()
+		a.fd.open()
 		a.timer = time.NewTimer(d)
 	} else {
 		a.timer.Reset(d)
 	}
-	a.nudge.set(d)
+	a.fd.set(d)
 	return a.timer.C
 }
 
 func (a *alarm) close() {
 	if a.timer != nil {
 		a.timer.Stop()
-		a.nudge.close()
+		a.fd.close()
 	}
 }

@@ -18,7 +18,8 @@ func (noPause) NextBackOff() time.Duration { return 0 }
 // with many under way at once. The cost of an item should not grow with n.
 func BenchmarkCalls(b *testing.B) {
 	type promise = *loop.Promise[int]
-	errFailed, nothing := errors.New("failed"), func() {}
+	errFailed := errors.New("failed")
+	nothing := func() {}
 	soon := func(l *loop.Loop, err error) promise {
 		return loop.New(l, func(r loop.Resolver[int]) { l.NextTick(func() { r.Settle(1, err) }) })
 	}
@@ -51,7 +52,9 @@ func BenchmarkCalls(b *testing.B) {
 		{"ThenPromise", each(func(t *loop.Task, _ promise, _ int) promise {
 			return loop.ThenPromise(soon(t.Loop, nil), func(v int) promise { return loop.Resolve(t.Loop, v) })
 		})},
-		{"Race", each(func(t *loop.Task, shared promise, _ int) promise { return loop.Race(t.Loop, shared, soon(t.Loop, nil)) })},
+		{"Race", each(func(t *loop.Task, shared promise, _ int) promise {
+			return loop.Race(t.Loop, shared, soon(t.Loop, nil))
+		})},
 		{"Any", each(func(t *loop.Task, _ promise, _ int) promise {
 			return loop.Any(t.Loop, soon(t.Loop, errFailed), soon(t.Loop, nil))
 		})},
@@ -85,12 +88,13 @@ func BenchmarkCalls(b *testing.B) {
 	} {
 		for _, n := range []int{10, 10_000, 100_000} {
 			b.Run(fmt.Sprintf("%s/n=%d", call.name, n), func(b *testing.B) {
-				if err := loop.Run(b.Context(), func(t *loop.Task) (err error) {
+				err := loop.Run(b.Context(), func(t *loop.Task) (err error) {
 					for i := 0; i < b.N && err == nil; i++ {
 						err = call.do(t, n)
 					}
 					return err
-				}); err != nil {
+				})
+				if err != nil {
 					b.Fatal(err)
 				}
 				b.ReportMetric(float64(b.Elapsed())/float64(b.N*n), "ns/item")

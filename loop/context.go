@@ -8,6 +8,7 @@ import (
 // WithCancel is [context.WithCancel] in loop order: cancel runs the context's
 // [Loop.AfterFunc] callbacks before it returns, as an AbortController does.
 // Only the loop's thread may call cancel; the context itself may go anywhere.
+// To cancel from another goroutine, use package context.
 func (l *Loop) WithCancel(parent context.Context) (ctx context.Context, cancel func()) {
 	c := l.newContext(parent)
 	return c, func() { c.cancel(context.Canceled) }
@@ -18,7 +19,8 @@ func (l *Loop) WithCancel(parent context.Context) (ctx context.Context, cancel f
 // the loop alive.
 func (l *Loop) WithTimeout(parent context.Context, d time.Duration) (ctx context.Context, cancel func()) {
 	c := l.newContext(parent)
-	c.deadline, c.endsUnaided = time.Now().Add(d), true
+	c.deadline = time.Now().Add(d)
+	c.endsByItself = true
 	if d <= 0 {
 		c.cancel(context.DeadlineExceeded)
 	}
@@ -35,7 +37,8 @@ type contextKey struct{ loop *Loop }
 
 // ownContext returns the loop's context that ends exactly when ctx does, or nil.
 func (l *Loop) ownContext(ctx context.Context) *loopContext {
-	if c, ok := ctx.Value(contextKey{l}).(*loopContext); ok && c.Done() == ctx.Done() {
+	c, ok := ctx.Value(contextKey{l}).(*loopContext)
+	if ok && c.Done() == ctx.Done() {
 		return c
 	}
 	return nil
@@ -43,12 +46,12 @@ func (l *Loop) ownContext(ctx context.Context) *loopContext {
 
 // A loopContext is a context that the loop cancels.
 type loopContext struct {
-	parent      context.Context
-	loop        *Loop
-	deadline    time.Time
-	listeners   listeners
-	cancelled   bool // its listeners have been told
-	endsUnaided bool // a timeout or another goroutine can end it
+	parent       context.Context
+	loop         *Loop
+	deadline     time.Time
+	listeners    listeners
+	cancelled    bool // its listeners have been told
+	endsByItself bool // a timeout or another goroutine can end it
 
 	// A context of the standard library can only be cancelled with the error
 	// context.Canceled. So the cause of signal is this context's error, and
@@ -59,21 +62,26 @@ type loopContext struct {
 
 func (l *Loop) newContext(parent context.Context) *loopContext {
 	l.checkThread()
-	c := &loopContext{parent: parent, loop: l, endsUnaided: l.endsUnaided(parent)}
+	c := &loopContext{parent: parent, loop: l, endsByItself: l.endsByItself(parent)}
 	c.signal, c.setErr = context.WithCancelCause(context.Background())
 	c.values, c.setCause = context.WithCancelCause(context.WithoutCancel(parent))
 	if err := parent.Err(); err != nil {
 		c.cancel(err)
 		return c
 	}
-	c.listeners.add(l.listen(parent, func() { c.cancel(parent.Err()) }))
-	c.listeners.add(l.contexts.add(func() { c.end(context.Canceled) }))
+
+	// c ends with its parent or with the run. If it is cancelled before that,
+	// neither may keep it alive.
+	stopListening := l.listen(parent, func() { c.cancel(parent.Err()) })
+	removeCleanup := l.cleanups.add(func() { c.end(context.Canceled) })
+	c.listeners.add(stopListening)
+	c.listeners.add(removeCleanup)
 	return c
 }
 
 // cancel ends c and tells its listeners. After the run it does nothing.
 func (c *loopContext) cancel(err error) {
-	if c.loop.ended() || c.cancelled {
+	if c.loop.hasEnded() || c.cancelled {
 		return
 	}
 	c.loop.checkThread()
@@ -98,7 +106,8 @@ func (c *loopContext) Err() error { return context.Cause(c.signal) }
 
 func (c *loopContext) Deadline() (time.Time, bool) {
 	deadline, ok := c.parent.Deadline()
-	if c.deadline.IsZero() || ok && deadline.Before(c.deadline) {
+	parentIsFirst := ok && deadline.Before(c.deadline)
+	if c.deadline.IsZero() || parentIsFirst {
 		return deadline, ok
 	}
 	return c.deadline, true

@@ -14,14 +14,19 @@ func TestOwnContextsCancelInLoopOrder(t *testing.T) {
 	type key struct{}
 	run(t, "first, child, value, cancelled, late, v", func(t *loop.Task, tr *trace) {
 		ctx, cancel := t.WithCancel(context.WithValue(t.Context(), key{}, "v"))
-		t.AfterFunc(ctx, func() { cancel(); tr.add("first") })
+		t.AfterFunc(ctx, func() {
+			cancel()
+			tr.add("first")
+		})
 		child, _ := t.WithTimeout(ctx, time.Hour)
 		t.AfterFunc(child, tr.adder("child"))
-		t.AfterFunc(ctx, tr.adder("stopped"))()
+		stop := t.AfterFunc(ctx, tr.adder("stopped"))
+		stop()
 		t.AfterFunc(context.WithValue(ctx, key{}, "w"), tr.adder("value"))
 		cancel()
 		t.AfterFunc(ctx, tr.adder("late"))
-		t.AfterFunc(ctx, tr.adder("stopped"))()
+		stop = t.AfterFunc(ctx, tr.adder("stopped"))
+		stop()
 		tr.add("cancelled")
 		t.QueueMicrotask(tr.adder(child.Value(key{})))
 	})
@@ -31,7 +36,7 @@ func TestAPanicDoesNotStopOtherListeners(t *testing.T) {
 	run(t, "panic, !context canceled", func(t *loop.Task, tr *trace) {
 		t.OnUnhandled(func(error) { tr.add("panic") })
 		ctx, cancel := t.WithCancel(t.Context())
-		t.AfterFunc(ctx, explode)
+		t.AfterFunc(ctx, panicA)
 		sleep := t.SleepContext(ctx, time.Hour)
 		cancel()
 		tr.outcome(sleep.Await(t))
@@ -57,8 +62,12 @@ func TestAContextStopsAWaitAndFreesItsTimer(t *testing.T) {
 			l.SetTimeout(5*ms, cancel)
 			return ctx
 		}, "!context canceled@5ms"},
-		"timeout":    {func(l *loop.Loop) context.Context { return timeout(l, l.Context(), 5*ms) }, "!context deadline exceeded@5ms"},
-		"no timeout": {func(l *loop.Loop) context.Context { return timeout(l, l.Context(), 0) }, "!context deadline exceeded"},
+		"timeout": {func(l *loop.Loop) context.Context {
+			return timeout(l, l.Context(), 5*ms)
+		}, "!context deadline exceeded@5ms"},
+		"no timeout": {func(l *loop.Loop) context.Context {
+			return timeout(l, l.Context(), 0)
+		}, "!context deadline exceeded"},
 		"ended parent": {func(l *loop.Loop) context.Context {
 			parent, cancel := context.WithCancelCause(l.Context())
 			cancel(errA)
@@ -112,7 +121,7 @@ func TestContextsThatCannotWakeMainAreADeadlock(t *testing.T) {
 			wait(t, t.SleepContext(foreign, ms))
 			own, _ := t.WithCancel(outer)
 			for _, ctx := range []context.Context{own, outer, t.Context(), context.Background()} {
-				t.AfterFunc(ctx, explode)
+				t.AfterFunc(ctx, panicA)
 			}
 			wait(t, never(t.Loop))
 			return nil
@@ -146,7 +155,7 @@ func TestContextsAtAndAfterTheEnd(t *testing.T) {
 			cancelOpen, stop    func()
 			tr                  trace
 		)
-		if err := loop.Run(t.Context(), func(t *loop.Task) error {
+		err := loop.Run(t.Context(), func(t *loop.Task) error {
 			expired, _ = t.WithTimeout(t.Context(), ms)
 			open, cancelOpen = t.WithTimeout(context.Background(), time.Hour)
 			stop = t.AfterFunc(open, tr.adder("after the run"))
@@ -158,14 +167,16 @@ func TestContextsAtAndAfterTheEnd(t *testing.T) {
 			})
 			t.Sleep(2 * ms)
 			return nil
-		}); err != nil {
+		})
+		if err != nil {
 			t.Fatal(err)
 		}
 		if !errors.Is(open.Err(), context.Canceled) || !errors.Is(late.Err(), context.Canceled) {
 			t.Errorf("contexts outlive the run: %v, %v", open.Err(), late.Err())
 		}
-		if err, cause := expired.Err(), context.Cause(expired); !errors.Is(err, context.DeadlineExceeded) || !errors.Is(cause, err) {
-			t.Errorf("an expired context has error %v and cause %v", err, cause)
+		cause := context.Cause(expired)
+		if !errors.Is(expired.Err(), context.DeadlineExceeded) || !errors.Is(cause, context.DeadlineExceeded) {
+			t.Errorf("an expired context has error %v and cause %v", expired.Err(), cause)
 		}
 		cancelOpen()
 		stop()

@@ -3,33 +3,34 @@ package loop
 import "slices"
 
 // A core is all of a promise but its value. Making promises is most of what a
-// loop does, so it is three words, and the type in its slot is its state:
+// loop does, so it is kept to three words: the type in its slot is its state.
 //
-//	nil         pending, and never handled
-//	*crowd      pending, with several reactions
-//	fulfilment  fulfilled
-//	*rejection  rejected
-//	any other   pending, with that one reaction
+//	nil            pending, and never handled
+//	noReaction     pending, and handled by a join that has since been decided
+//	*reactionList  pending, with several reactions
+//	fulfilment     fulfilled
+//	*rejection     rejected
+//	any other      pending, with that one reaction
 type core struct {
 	loop *Loop
 	slot reaction
 }
 
-// inert is a reaction that does nothing. It lets states share the slot.
-type inert struct{}
+// noReaction does nothing. The states embed it, so that they fit in the slot.
+type noReaction struct{}
 
-func (inert) react(*core) {}
+func (noReaction) react(*core) {}
 
-type crowd struct {
-	inert
+type reactionList struct {
+	noReaction
 	reactions []reaction
-	stale     int // how many of them belong to a decided join
+	decided   int // how many of them are joins that have been decided
 }
 
-type fulfilment struct{ inert }
+type fulfilment struct{ noReaction }
 
 type rejection struct {
-	inert
+	noReaction
 	err     error
 	handled bool
 }
@@ -45,10 +46,10 @@ const (
 func (c *core) base() *core { return c }
 
 func (c *core) state() state {
-	if _, ok := c.slot.(fulfilment); ok {
+	switch c.slot.(type) {
+	case fulfilment:
 		return fulfilled
-	}
-	if _, ok := c.slot.(*rejection); ok {
+	case *rejection:
 		return rejected
 	}
 	return pending
@@ -83,46 +84,42 @@ func (c *core) checkLoop(l *Loop) {
 
 // subscribe queues r as a microtask once c has settled.
 func (c *core) subscribe(r reaction) {
-	if c.slot == nil {
+	switch slot := c.slot.(type) {
+	case nil, noReaction:
 		c.slot = r
-		return
-	}
-	if c.state() != pending {
+	case fulfilment, *rejection:
 		c.markHandled()
 		c.loop.microtasks.push(job{r, c})
-		return
-	}
-	switch slot := c.slot.(type) {
-	case inert:
-		c.slot = r
-	case *crowd:
+	case *reactionList:
 		slot.reactions = append(slot.reactions, r)
 	default:
-		c.slot = &crowd{reactions: []reaction{slot, r}}
+		c.slot = &reactionList{reactions: []reaction{slot, r}}
 	}
 }
 
-// dropJoin lets go of a join that was decided while c was pending. Many races
-// can share one promise, so they are swept in batches, at a constant cost for
-// each.
+// dropJoin lets go of a join that was decided while c was pending.
 func (c *core) dropJoin() {
-	crowd, ok := c.slot.(*crowd)
+	list, ok := c.slot.(*reactionList)
 	if !ok {
-		c.slot = inert{} // it still counts as handled
+		c.slot = noReaction{} // not nil, since c still counts as handled
 		return
 	}
-	if crowd.stale++; 2*crowd.stale > len(crowd.reactions) {
-		crowd.reactions = slices.Clone(slices.DeleteFunc(crowd.reactions, isDecided))
-		crowd.stale = 0
+	// Many races can share one promise, and a search for each would be
+	// quadratic. So they stay until they are half of the list.
+	list.decided++
+	if 2*list.decided > len(list.reactions) {
+		waiting := slices.DeleteFunc(list.reactions, isDecided)
+		list.reactions = slices.Clone(waiting) // frees the longer array
+		list.decided = 0
 	}
 }
 
-// announce settles c with a fulfilment or a rejection, and queues its reactions.
-func (c *core) announce(outcome reaction) {
+// setOutcome settles c with a fulfilment or a rejection, and queues its reactions.
+func (c *core) setOutcome(outcome reaction) {
 	waiting := c.slot
 	c.slot = outcome
-	if crowd, ok := waiting.(*crowd); ok {
-		for _, r := range crowd.reactions {
+	if list, ok := waiting.(*reactionList); ok {
+		for _, r := range list.reactions {
 			c.loop.microtasks.push(job{r, c})
 		}
 	} else if waiting != nil {
@@ -131,7 +128,7 @@ func (c *core) announce(outcome reaction) {
 }
 
 func (c *core) reject(err error) {
-	c.announce(&rejection{err: err, handled: c.slot != nil})
+	c.setOutcome(&rejection{err: err, handled: c.slot != nil})
 	if c.unhandled() {
 		c.loop.watchRejection(c)
 	}

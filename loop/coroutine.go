@@ -17,9 +17,10 @@ type body interface {
 
 // A coroutine is a stack that runs the bodies of tasks, one after another.
 type coroutine struct {
-	next  func() (struct{}, bool)
-	stop  func()
-	yield func(struct{}) bool
+	// These three are those of iter.Pull.
+	resume func() (struct{}, bool)
+	stop   func()
+	yield  func(struct{}) bool
 
 	scheduler   *scheduler
 	body        body // nil when idle
@@ -27,10 +28,13 @@ type coroutine struct {
 	index       int  // in scheduler.all
 }
 
+// serve runs each body that c is given, and yields in between.
 func (c *coroutine) serve(yield func(struct{}) bool) {
 	c.yield = yield
 	defer func() {
-		if c.body != nil { // runtime.Goexit, which spreads to every caller
+		// A body that has not returned has called runtime.Goexit, which
+		// iter.Pull repeats in every caller, up to the loop.
+		if c.body != nil {
 			c.scheduler.close()
 		}
 	}()
@@ -47,39 +51,54 @@ func (c *coroutine) serve(yield func(struct{}) bool) {
 type scheduler struct {
 	all, idle []*coroutine
 	running   *Task // nil in a callback
-	host      *Task // the task that the loop itself resumed
+	resumer   *Task // the task that the loop itself resumed
 	closed    bool  // tasks are unwinding: none starts, and none is resumed
 }
 
-func (s *scheduler) close() { s.closed, s.running, s.host = true, nil, nil }
+func (s *scheduler) close() {
+	s.closed = true
+	s.running = nil
+	s.resumer = nil
+}
 
+// start runs b as the task t, until it first awaits.
 func (s *scheduler) start(t *Task, b body) {
 	if s.closed {
 		return
 	}
-	var c *coroutine
-	if n := len(s.idle) - 1; n >= 0 {
-		c, s.idle = s.idle[n], s.idle[:n]
-	} else {
-		c = &coroutine{scheduler: s, index: len(s.all)}
-		c.next, c.stop = iter.Pull(c.serve)
-		s.all = append(s.all, c)
-	}
-	c.body, c.inMicrotask = b, false
+	c := s.acquire()
+	c.body = b
+	c.inMicrotask = false
+	t.coroutine = c
+
 	caller := s.running
-	t.coroutine, s.running = c, t
-	c.next()
-	s.leave(t, caller)
+	s.running = t
+	c.resume()
+	s.switchedBack(t, caller)
 }
 
-// leave follows a switch back from t, which has awaited or ended.
-func (s *scheduler) leave(t, caller *Task) {
+// switchedBack follows a switch from t, which has awaited or ended, to caller.
+func (s *scheduler) switchedBack(t, caller *Task) {
 	s.running = caller
 	if t.coroutine.body == nil {
 		s.release(t)
 	}
 }
 
+// acquire returns an idle coroutine, or a new one.
+func (s *scheduler) acquire() *coroutine {
+	if last := len(s.idle) - 1; last >= 0 {
+		c := s.idle[last]
+		s.idle = s.idle[:last]
+		return c
+	}
+	c := &coroutine{scheduler: s, index: len(s.all)}
+	c.resume, c.stop = iter.Pull(c.serve)
+	s.all = append(s.all, c)
+	return c
+}
+
+// release takes back the coroutine of a task that has ended.
 func (s *scheduler) release(t *Task) {
 	c := t.coroutine
 	t.coroutine = nil
@@ -88,20 +107,25 @@ func (s *scheduler) release(t *Task) {
 		return
 	}
 	c.stop()
+
+	// The last one takes c's place, so that no other has to move.
 	last := len(s.all) - 1
-	s.all[c.index], s.all[last].index = s.all[last], c.index
+	moved := s.all[last]
+	moved.index = c.index
+	s.all[c.index] = moved
 	s.all = slices.Delete(s.all, last, last+1)
 }
 
 // unwind ends every coroutine, and so runs the deferred calls of suspended
 // tasks. Those leave by runtime.Goexit, since a task could recover a panic.
-// Goexit spreads to the caller of stop, so that is a goroutine to spare.
+// Goexit also ends the goroutine that called stop, so stop is called on a spare
+// one, and another carries on from there.
 func (s *scheduler) unwind() {
 	s.close()
 	for len(s.all) > 0 {
 		onGoroutine(func() {
-			for n, c := range slices.Backward(s.all) {
-				s.all = s.all[:n]
+			for i, c := range slices.Backward(s.all) {
+				s.all = s.all[:i]
 				c.stop()
 			}
 		})

@@ -8,8 +8,9 @@ import (
 )
 
 // ErrDeadlock is returned by [Run] when nothing keeps the loop alive and the
-// main task still awaits.
-var ErrDeadlock = errors.New("loop: the main task awaits a promise that nothing can settle")
+// main task still awaits. A goroutine keeps it alive only if [Go] started it.
+var ErrDeadlock = errors.New("loop: the main task awaits a promise that nothing can settle; " +
+	"if a goroutine is meant to, start it with loop.Go and return its result")
 
 // A RejectionError reports a promise that was rejected and had no handler when
 // the microtasks ran out.
@@ -55,13 +56,18 @@ func (e *AggregateError) Unwrap() []error { return e.Errors }
 // then does not end the run. The promise of a task, handler or worker that
 // panicked is rejected with the PanicError, so that nothing awaits it for ever.
 // A panic in the main task or in f still ends the run.
-func (l *Loop) OnUnhandled(f func(error)) { l.onUnhandled = f }
+func (l *Loop) OnUnhandled(f func(error)) {
+	l.checkThreadUnlessEnded()
+	l.onUnhandled = f
+}
 
+// observe gives err to the function of OnUnhandled. If that panics, the run ends
+// with both errors.
 func (l *Loop) observe(err error) {
 	defer func() {
 		if v := recover(); v != nil {
 			l.fail(err)
-			l.crash(newPanicError(v))
+			l.failWithPanic(newPanicError(v))
 		}
 	}()
 	l.onUnhandled(err)
@@ -69,7 +75,7 @@ func (l *Loop) observe(err error) {
 
 func (l *Loop) unhandledPanic(err *PanicError) {
 	if l.onUnhandled == nil {
-		l.crash(err)
+		l.failWithPanic(err)
 	} else {
 		l.observe(err)
 	}
@@ -86,36 +92,39 @@ func (l *Loop) watchRejection(c *core) {
 	l.rejections = append(l.rejections[:n], c)
 }
 
+// reportRejections reports the rejections that still have no handler.
 func (l *Loop) reportRejections() {
 	rejections := l.rejections
-	l.rejections = nil
+	l.rejections = nil // an observer may cause more
 	for _, c := range rejections {
-		switch {
-		case !c.unhandled() || l.stopped.Load():
-		case l.onUnhandled == nil:
-			l.fail(&RejectionError{c.err()})
-		default:
-			l.observe(&RejectionError{c.err()})
+		if !c.unhandled() || l.stopped.Load() {
+			continue
+		}
+		err := &RejectionError{Err: c.err()}
+		if l.onUnhandled == nil {
+			l.fail(err)
+		} else {
+			l.observe(err)
 		}
 	}
 }
 
 // newPanicError is called from a deferred function, while the stack that
 // panicked is still there.
-func newPanicError(v any) *PanicError { return &PanicError{v, debug.Stack()} }
+func newPanicError(v any) *PanicError { return &PanicError{Value: v, Stack: debug.Stack()} }
 
 // panicked reports a panic in r.
 func (l *Loop) panicked(r reaction, v any) {
 	if p, ok := r.(promise); ok {
-		p.base().abandon(newPanicError(v))
+		p.base().rejectWithPanic(newPanicError(v))
 	} else {
 		l.unhandledPanic(newPanicError(v))
 	}
 }
 
-// abandon reports a panic in the code that was to settle c.
-func (c *core) abandon(err *PanicError) {
+// rejectWithPanic reports a panic in the code that was to settle c.
+func (c *core) rejectWithPanic(err *PanicError) {
 	c.reject(err)
-	c.markHandled()
+	c.markHandled() // it is reported as a panic, and not again as a rejection
 	c.loop.unhandledPanic(err)
 }

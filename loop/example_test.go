@@ -84,7 +84,10 @@ func Example_awaitGivesWay() {
 // Chains advance in step, but a handler that returns a promise costs its chain
 // two more microtasks.
 func Example_adoption() {
-	next := func(n int) (int, error) { fmt.Print(n, " "); return n + 1, nil }
+	next := func(n int) (int, error) {
+		fmt.Print(n, " ")
+		return n + 1, nil
+	}
 	demo(func(t *loop.Task) error {
 		adopted := loop.ThenPromise(loop.Resolve(t.Loop, 0), func(n int) *loop.Promise[int] {
 			fmt.Print(n, " ")
@@ -162,7 +165,8 @@ func ExampleRetry() {
 		tries := 0
 		pauses := backoff.NewConstantBackOff(time.Millisecond)
 		fmt.Println(loop.Retry(t.Context(), t.Loop, 5, pauses, func(*loop.Task) (int, error) {
-			if tries++; tries < 3 {
+			tries++
+			if tries < 3 {
 				return 0, errors.New("busy")
 			}
 			return tries, nil
@@ -187,7 +191,8 @@ func ExampleGenerator() {
 			if err != nil {
 				return err
 			}
-			if fmt.Println("page", page); page == 2 {
+			fmt.Println("page", page)
+			if page == 2 {
 				break
 			}
 		}

@@ -22,18 +22,20 @@ func (g Generator[T]) All(t *Task) iter.Seq2[T, error] {
 			}
 			t.skipMicrotask() // yield awaits its operand
 			t.skipMicrotask() // the reader awaits next()
-			if reading = yield(v, nil); !reading {
+			reading = yield(v, nil)
+			if !reading {
 				t.skipMicrotask() // return() awaits its operand
 			}
 			return reading
 		})
-		t.skipMicrotask()
-		switch {
-		case err == nil:
-		case reading:
-			var none T
-			yield(none, err)
-		default:
+		t.skipMicrotask() // the reader awaits the last next(), or return()
+		if err == nil {
+			return
+		}
+		if reading {
+			var zero T
+			yield(zero, err)
+		} else {
 			Reject[T](t.Loop, err) // the reader has left, and the error must not be lost
 		}
 	}

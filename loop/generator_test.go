@@ -34,7 +34,8 @@ func TestGeneratorTakesNodesMicrotasks(t *testing.T) {
 						log("error")
 						continue
 					}
-					if log("item"); strings.HasPrefix(kind, "break") {
+					log("item")
+					if strings.HasPrefix(kind, "break") {
 						break
 					}
 				}
@@ -47,14 +48,17 @@ func TestGeneratorTakesNodesMicrotasks(t *testing.T) {
 func twoItems(kind string, log func(string)) loop.Generator[int] {
 	return func(t *loop.Task, yield func(int) bool) error {
 		defer func() {
-			if log("cleanup"); kind == "break-await" {
+			log("cleanup")
+			if kind == "break-await" {
 				wait(t, loop.Resolve(t.Loop, 0))
 			}
 		}()
-		if log("start"); kind == "empty" || !yield(1) {
+		log("start")
+		if kind == "empty" || !yield(1) {
 			return nil
 		}
-		switch log("resumed"); kind {
+		log("resumed")
+		switch kind {
 		case "await":
 			wait(t, loop.Resolve(t.Loop, 0))
 		case "throw":
@@ -87,10 +91,18 @@ func TestGeneratorFaultsAfterBreak(t *testing.T) {
 			return nil
 		})
 	}
-	if err := breakOutOf(func(_ *loop.Task, yield func(int) bool) error { yield(1); return errA }); !errors.Is(err, errA) {
+	err := breakOutOf(func(_ *loop.Task, yield func(int) bool) error {
+		yield(1)
+		return errA
+	})
+	if !errors.Is(err, errA) {
 		t.Errorf("a failed cleanup: %v", err)
 	}
-	err := breakOutOf(func(_ *loop.Task, yield func(int) bool) error { yield(1); yield(2); return nil })
+	err = breakOutOf(func(_ *loop.Task, yield func(int) bool) error {
+		yield(1)
+		yield(2)
+		return nil
+	})
 	if !strings.Contains(fmt.Sprint(err), "went on after yield returned false") {
 		t.Errorf("a second yield: %v", err)
 	}

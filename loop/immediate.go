@@ -2,8 +2,9 @@ package loop
 
 // An Immediate is a callback that waits for the check phase.
 type Immediate struct {
-	loop *Loop  // nil unless it keeps the loop alive
-	f    func() // nil once it has run or is cleared
+	loop  *Loop
+	f     func() // nil once it has run or is cleared
+	unref bool   // it does not keep the loop alive
 }
 
 // SetImmediate runs f after the loop has next polled. Unlike a microtask, it
@@ -26,8 +27,13 @@ func (im *Immediate) Clear() {
 
 // Unref lets the loop sleep, or the run end, before the callback runs.
 func (im *Immediate) Unref() {
-	if l := im.loop; l != nil {
-		im.loop = nil
+	l := im.loop
+	if l == nil { // the zero Immediate
+		return
+	}
+	l.checkThreadUnlessEnded()
+	if !im.unref {
+		im.unref = true
 		l.refs--
 		l.immediateRefs--
 	}
@@ -35,7 +41,10 @@ func (im *Immediate) Unref() {
 
 // runImmediates is the check phase. What it queues waits for the next one.
 func (l *Loop) runImmediates() {
-	for n := l.immediates.len(); n > 0 && !l.stopped.Load(); n-- {
+	for range l.immediates.len() {
+		if l.stopped.Load() {
+			return
+		}
 		im := l.immediates.pop()
 		if f := im.f; f != nil {
 			im.Clear()

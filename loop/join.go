@@ -5,7 +5,7 @@ import "slices"
 // All returns a promise of the values of ps, in order. The first rejection
 // rejects it at once; the other promises go on.
 func All[T any](l *Loop, ps ...*Promise[T]) *Promise[[]T] {
-	return newJoin(l, ps, 1<<rejected, func(ps []*Promise[T], failed *core) ([]T, error) {
+	return newJoin(l, ps, firstError, func(ps []*Promise[T], failed *core) ([]T, error) {
 		if failed != nil {
 			return nil, failed.err()
 		}
@@ -37,10 +37,12 @@ func All3[A, B, C any](a *Promise[A], b *Promise[B], c *Promise[C]) *Promise[Tri
 	return allOf(values, &a.core, &b.core, &c.core)
 }
 
+// allOf is All for promises of any types. Once all are fulfilled, values reads them.
 func allOf[R any](values func() R, cs ...*core) *Promise[R] {
-	return newJoin(cs[0].loop, cs, 1<<rejected, func(_ []*core, failed *core) (none R, _ error) {
+	return newJoin(cs[0].loop, cs, firstError, func(_ []*core, failed *core) (R, error) {
 		if failed != nil {
-			return none, failed.err()
+			var zero R
+			return zero, failed.err()
 		}
 		return values(), nil
 	})
@@ -55,7 +57,7 @@ type Result[T any] struct {
 // AllSettled returns a promise of the outcomes of ps, in order. It is never
 // rejected.
 func AllSettled[T any](l *Loop, ps ...*Promise[T]) *Promise[[]Result[T]] {
-	return newJoin(l, ps, 0, func(ps []*Promise[T], _ *core) ([]Result[T], error) {
+	return newJoin(l, ps, noShortcut, func(ps []*Promise[T], _ *core) ([]Result[T], error) {
 		return collect(ps, func(p *Promise[T]) Result[T] { return Result[T]{p.value, p.err()} }), nil
 	})
 }
@@ -66,23 +68,25 @@ func Race[T any](l *Loop, ps ...*Promise[T]) *Promise[T] {
 	if len(ps) == 0 {
 		return New(l, func(Resolver[T]) {})
 	}
-	return newJoin(l, ps, 1<<fulfilled|1<<rejected, outcomeOf[T])
+	return newJoin(l, ps, firstOutcome, outcomeOf[T])
 }
 
 // Any returns a promise of the first value among ps. If all are rejected, or
 // there are none, it is rejected with an [*AggregateError].
 func Any[T any](l *Loop, ps ...*Promise[T]) *Promise[T] {
-	return newJoin(l, ps, 1<<fulfilled, func(ps []*Promise[T], winner *core) (none T, _ error) {
+	return newJoin(l, ps, firstValue, func(ps []*Promise[T], winner *core) (T, error) {
 		if winner == nil {
-			return none, &AggregateError{collect(ps, (*Promise[T]).err)}
+			var zero T
+			return zero, &AggregateError{Errors: collect(ps, (*Promise[T]).err)}
 		}
 		return outcomeOf(ps, winner)
 	})
 }
 
+// outcomeOf returns the outcome of the one among ps whose core is winner.
 func outcomeOf[T any](ps []*Promise[T], winner *core) (T, error) {
-	p := ps[slices.IndexFunc(ps, func(p *Promise[T]) bool { return &p.core == winner })]
-	return p.value, p.err()
+	i := slices.IndexFunc(ps, func(p *Promise[T]) bool { return &p.core == winner })
+	return ps[i].value, ps[i].err()
 }
 
 func collect[P, V any](ps []P, get func(P) V) []V {
@@ -93,64 +97,84 @@ func collect[P, V any](ps []P, get func(P) V) []V {
 	return vs
 }
 
-// A stateSet has the bit 1<<s for each state s in it.
-type stateSet uint8
+// A shortcut says which outcomes of an input decide a join at once, without the
+// other inputs.
+type shortcut struct{ onValue, onError bool }
 
-func (set stateSet) has(s state) bool { return set&(1<<s) != 0 }
+var (
+	noShortcut   = shortcut{}
+	firstValue   = shortcut{onValue: true}
+	firstError   = shortcut{onError: true}
+	firstOutcome = shortcut{onValue: true, onError: true}
+)
+
+// takenBy reports whether an input that has settled in state s decides the join.
+func (sc shortcut) takenBy(s state) bool {
+	if s == fulfilled {
+		return sc.onValue
+	}
+	return sc.onError
+}
+
+// A decider makes the outcome of a join: from first, the input that took the
+// shortcut, or from all the inputs if that is nil.
+type decider[P promise, R any] func(inputs []P, first *core) (R, error)
 
 // A join settles one promise from many. It is the reaction of all its inputs.
 type join[P promise, R any] struct {
 	result   *Promise[R] // nil once decided
 	inputs   []P
-	left     int
-	decisive stateSet
-	// decide makes the outcome, from the first input in a decisive state or,
-	// given nil, from all of them.
-	decide func(inputs []P, first *core) (R, error)
+	left     int // how many more times it will react
+	shortcut shortcut
+	decide   decider[P, R]
 }
 
-func newJoin[P promise, R any](l *Loop, ps []P, decisive stateSet, decide func([]P, *core) (R, error)) *Promise[R] {
+func newJoin[P promise, R any](l *Loop, ps []P, sc shortcut, decide decider[P, R]) *Promise[R] {
 	l.checkThread()
 	result := &Promise[R]{core: core{loop: l}}
 	if len(ps) == 0 {
 		result.settle(decide(nil, nil))
 		return result
 	}
-	j := &join[P, R]{result: result, inputs: slices.Clone(ps), decisive: decisive, decide: decide}
+	inputs := slices.Clone(ps) // the caller may reuse its slice
+	j := &join[P, R]{result: result, inputs: inputs, shortcut: sc, decide: decide}
 
 	// An input that has settled and decides nothing would queue a microtask
 	// that only counts. Nothing can come between those, so one stands for all.
-	var counted *core
+	var settled *core
 	for _, p := range ps {
 		c := p.base()
 		c.checkLoop(l)
-		if s := c.state(); s != pending && !decisive.has(s) {
+		if s := c.state(); s != pending && !sc.takenBy(s) {
 			c.markHandled()
-			counted = c
+			settled = c
 			continue
 		}
 		j.left++
 		c.subscribe(j)
 	}
-	if counted != nil {
+	if settled != nil {
 		j.left++
-		counted.subscribe(j)
+		settled.subscribe(j)
 	}
 	return result
 }
 
 func (j *join[P, R]) react(input *core) {
 	j.left--
-	switch {
-	case j.decided():
-	case j.decisive.has(input.state()):
+	if j.decided() {
+		return
+	}
+	if j.shortcut.takenBy(input.state()) {
 		j.finish(input)
-	case j.left == 0:
+	} else if j.left == 0 {
 		j.finish(nil)
 	}
 }
 
 func (j *join[P, R]) finish(first *core) {
+	// An input that is still pending may hold j for long, so j lets go of
+	// everything, and asks each such input to let go of it.
 	result, inputs, decide := j.result, j.inputs, j.decide
 	j.result, j.inputs, j.decide = nil, nil, nil
 	result.settle(decide(inputs, first))
@@ -166,6 +190,7 @@ func (j *join[P, R]) finish(first *core) {
 
 func (j *join[P, R]) decided() bool { return j.result == nil }
 
+// isDecided reports whether r is a join that has been decided.
 func isDecided(r reaction) bool {
 	j, ok := r.(interface{ decided() bool })
 	return ok && j.decided()

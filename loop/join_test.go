@@ -58,7 +58,10 @@ func (o outcome) String() string {
 // check runs main in a bubble, as one trial of a property.
 func check(t *rapid.T, main func(*loop.Task)) {
 	rapid.SyncTest(t, func(t *rapid.T) {
-		if err := loop.Run(t.Context(), func(task *loop.Task) error { main(task); return nil }); err != nil {
+		if err := loop.Run(t.Context(), func(task *loop.Task) error {
+			main(task)
+			return nil
+		}); err != nil {
 			t.Fatal(err)
 		}
 	})
@@ -79,12 +82,16 @@ func checkJoin[R any](t *testing.T, join func(*loop.Loop, ...*loop.Promise[int])
 		if whole == nil && len(inputs) == 0 {
 			t.Skip()
 		}
-		byTime := slices.SortedStableFunc(slices.Values(inputs), func(a, b input) int { return cmp.Compare(a.delay, b.delay) })
+		byTime := slices.Clone(inputs)
+		slices.SortStableFunc(byTime, func(a, b input) int { return cmp.Compare(a.delay, b.delay) })
 		var got, want outcome
 		if i := slices.IndexFunc(byTime, decides); i >= 0 {
 			want = outcome{byTime[i].index, byTime[i].err, byTime[i].delay}
-		} else if want.value, want.err = whole(inputs); len(inputs) > 0 {
-			want.at = byTime[len(inputs)-1].delay
+		} else {
+			want.value, want.err = whole(inputs)
+			for _, in := range inputs {
+				want.at = max(want.at, in.delay)
+			}
 		}
 		check(t, func(t *loop.Task) {
 			ps := each(inputs, func(in input) *loop.Promise[int] { return in.start(t.Loop) })
@@ -158,7 +165,10 @@ func TestLostRacesLeaveOtherHandlersInOrder(t *testing.T) {
 		slow := loop.Delay(t.Loop, time.Second, 0)
 		for i := range 4 {
 			won := loop.Race(t.Loop, slow, slow, loop.Delay(t.Loop, ms, 0))
-			loop.Then(slow, func(int) (int, error) { tr.add(i); return 0, nil })
+			loop.Then(slow, func(int) (int, error) {
+				tr.add(i)
+				return 0, nil
+			})
 			wait(t, won)
 		}
 	})
@@ -167,7 +177,11 @@ func TestLostRacesLeaveOtherHandlersInOrder(t *testing.T) {
 func TestMap(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		inputs, limit := drawInputs(t), rapid.IntRange(-1, 4).Draw(t, "limit")
-		lanes := make([]time.Duration, cmp.Or(max(limit, 0), len(inputs)+1)) // when each is free
+		width := limit
+		if limit < 1 {
+			width = len(inputs)
+		}
+		lanes := make([]time.Duration, width) // when each is free
 		var (
 			got, want outcome
 			started   int
@@ -176,7 +190,8 @@ func TestMap(t *testing.T) {
 			got = settle(task, loop.Map(task.Loop, inputs, limit, func(task *loop.Task, in input) (int, error) {
 				lane := slices.Index(lanes, slices.Min(lanes))
 				if in.index != started || elapsed() != lanes[lane] || want.err != nil {
-					t.Errorf("item %d started at %v, after %d others and error %v; lanes %v", in.index, elapsed(), started, want.err, lanes)
+					t.Errorf("item %d started at %v, after %d others and error %v; lanes %v",
+						in.index, elapsed(), started, want.err, lanes)
 				}
 				started++
 				lanes[lane] += in.delay
@@ -189,7 +204,8 @@ func TestMap(t *testing.T) {
 				return in.index, in.err
 			}))
 		})
-		if want.value, _ = indexes(inputs); got.String() != want.String() {
+		want.value, _ = indexes(inputs)
+		if got.String() != want.String() {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	})

@@ -22,24 +22,24 @@ type Loop struct {
 	tasks      scheduler
 	inbox      inbox
 	alarm      alarm
-	settled    core      // a fulfilled promise, for those who need any
-	contexts   listeners // what is to be released when the run ends
+	fulfilled  core      // what a task awaits in order to skip a microtask
+	cleanups   listeners // what is to be released when the run ends
 
 	main          *mainTask
 	refs          int // timers, immediates and workers that keep the loop alive
 	immediateRefs int // the immediates among them
 	workers       int // the workers among them
-	signals       int // AfterFunc callbacks that may yet wake the main task
+	afterFuncs    int // AfterFunc callbacks that may yet wake the main task
 
 	newTimers     batch[Timer]
 	newImmediates batch[Immediate]
 
 	onUnhandled func(error)
-	monitor     *Monitor
+	monitor     *monitor // nil until Monitor is called
 
 	err     error
-	stopped atomic.Bool // the run is to end
-	away    atomic.Bool // asleep or ended, so any caller is on another thread
+	stopped atomic.Bool  // the run is to end
+	status  atomic.Int32 // busy, asleep or ended
 }
 
 // Run runs main as a task on a new loop, and then the loop until nothing keeps
@@ -61,17 +61,19 @@ func Run(ctx context.Context, main func(*Task) error) error {
 	inner, cancel := context.WithCancel(ctx)
 	defer cancel()
 	l := &Loop{outer: ctx, ctx: inner, epoch: time.Now()}
-	l.settled = core{l, fulfilment{}}
+	l.fulfilled = core{loop: l, slot: fulfilment{}}
+	l.timers.byDelay = make(map[time.Duration]*timerList)
 	l.inbox.wake = make(chan struct{}, 1)
-	forget := context.AfterFunc(inner, func() {
+	stopWatching := context.AfterFunc(inner, func() {
 		l.stopped.Store(true)
 		l.inbox.notify()
 	})
 
-	// Coroutines are restricted on a locked thread, and the caller's may be.
+	// The caller may be locked to its thread, where the runtime restricts
+	// coroutines. A new goroutine is not.
 	returned := onGoroutine(func() { l.run(main) })
 
-	forget()
+	stopWatching()
 	cancel()
 	l.close()
 	if !returned {
@@ -96,6 +98,7 @@ func onGoroutine(f func()) (returned bool) {
 // Context returns a context that is cancelled when the run ends.
 func (l *Loop) Context() context.Context { return l.ctx }
 
+// run goes through Node's phases, in Node's order.
 func (l *Loop) run(main func(*Task) error) {
 	l.main = &mainTask{task: Task{Loop: l}, f: main}
 	l.turn(phaseMain, l.main)
@@ -122,8 +125,13 @@ func (l *Loop) noticeCancel() {
 	}
 }
 
+// alive reports whether the loop has anything left to wait for.
 func (l *Loop) alive() bool {
-	return !l.stopped.Load() && (l.refs > 0 || l.signals > 0 && !l.main.done)
+	if l.stopped.Load() {
+		return false
+	}
+	mainMayWake := l.afterFuncs > 0 && !l.main.done
+	return l.refs > 0 || mainMayWake
 }
 
 // fail ends the run. The first cause is the one that Run returns.
@@ -134,9 +142,9 @@ func (l *Loop) fail(err error) {
 	l.stopped.Store(true)
 }
 
-// crash ends the run with a panic. That is a bug, so it is reported even if
-// the run has failed already.
-func (l *Loop) crash(err *PanicError) {
+// failWithPanic ends the run with a panic. That is a bug, so it is reported even
+// if the run has failed already.
+func (l *Loop) failWithPanic(err *PanicError) {
 	if l.err != nil {
 		l.err = errors.Join(l.err, err)
 	}
@@ -147,23 +155,12 @@ func (l *Loop) crash(err *PanicError) {
 func (l *Loop) close() {
 	l.stopped.Store(true)
 	l.alarm.close()
-	l.contexts.fire() // first, since a deferred call may wait for what they stop
+	l.cleanups.fire() // first, since a deferred call may wait for what they stop
 	l.tasks.unwind()
-	l.contexts.fire() // those that deferred calls made
+	l.cleanups.fire() // those that deferred calls made
 	l.awaitWorkers()
-	l.away.Store(true)
+	l.status.Store(ended)
 }
-
-func (l *Loop) ended() bool { return l.away.Load() && l.tasks.closed }
 
 // now returns the time since the run began.
 func (l *Loop) now() time.Duration { return time.Since(l.epoch) }
-
-// checkThread catches the callers that cannot be on the loop's thread. It
-// cannot catch one that comes while the loop is busy; the race detector does.
-func (l *Loop) checkThread() {
-	if l.away.Load() {
-		panic("loop: used from another goroutine or loop, or after its run ended; " +
-			"bring results to a loop with loop.Go")
-	}
-}

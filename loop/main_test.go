@@ -40,7 +40,10 @@ func try(t *testing.T, main func(*loop.Task) error) (err error) {
 func run(t *testing.T, want string, main func(*loop.Task, *trace)) {
 	t.Helper()
 	var tr trace
-	if err := try(t, func(task *loop.Task) error { main(task, &tr); return nil }); err != nil {
+	if err := try(t, func(task *loop.Task) error {
+		main(task, &tr)
+		return nil
+	}); err != nil {
 		t.Errorf("Run: %v", err)
 	}
 	tr.check(t, want)
@@ -83,7 +86,10 @@ func failAfter(l *loop.Loop, d time.Duration, err error) *loop.Promise[int] {
 }
 
 func spawn(l *loop.Loop, f func(*loop.Task)) *loop.Promise[int] {
-	return loop.Async(l, func(t *loop.Task) (int, error) { f(t); return 0, nil })
+	return loop.Async(l, func(t *loop.Task) (int, error) {
+		f(t)
+		return 0, nil
+	})
 }
 
 // wait awaits p where its outcome does not matter.

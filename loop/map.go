@@ -8,19 +8,27 @@ func Map[T, U any](l *Loop, items []T, limit int, f func(*Task, T) (U, error)) *
 		limit = len(items)
 	}
 	results := make([]U, len(items))
-	next := 0
-	work := func(t *Task) (_ struct{}, err error) {
-		defer func() { next = len(items) }() // all are taken, or one has failed
-		for next < len(items) && err == nil {
+	next := 0 // the first item that no task has taken
+
+	// Each task takes one item after another, so there are only limit stacks.
+	work := func(t *Task) (struct{}, error) {
+		// When a task ends, either all items are taken or one has failed or
+		// panicked. Either way, the other tasks are to take no more.
+		defer func() { next = len(items) }()
+		for next < len(items) {
 			i := next
 			next++
-			results[i], err = f(t, items[i])
+			result, err := f(t, items[i])
+			if err != nil {
+				return struct{}{}, err
+			}
+			results[i] = result
 		}
-		return struct{}{}, err
+		return struct{}{}, nil
 	}
-	var workers []*Promise[struct{}]
-	for len(workers) < limit && next < len(items) {
-		workers = append(workers, Async(l, work))
+	var tasks []*Promise[struct{}]
+	for len(tasks) < limit && next < len(items) {
+		tasks = append(tasks, Async(l, work))
 	}
-	return Then(All(l, workers...), func([]struct{}) ([]U, error) { return results, nil })
+	return Then(All(l, tasks...), func([]struct{}) ([]U, error) { return results, nil })
 }

@@ -38,7 +38,10 @@ func TestAllocationBudgets(t *testing.T) {
 		budget float64
 		do     func(t *loop.Task, n int)
 	}{
-		"await": {0, repeat(func(t *loop.Task, p promise) { t.QueueMicrotask(nothing); wait(t, p) })},
+		"await": {0, repeat(func(t *loop.Task, p promise) {
+			t.QueueMicrotask(nothing)
+			wait(t, p)
+		})},
 		"async call": {1, repeat(func(t *loop.Task, _ promise) {
 			wait(t, loop.Async(t.Loop, func(*loop.Task) (int, error) { return 0, nil }))
 		})},
@@ -60,7 +63,8 @@ func TestAllocationBudgets(t *testing.T) {
 		}},
 		"generator item": {0, func(t *loop.Task, n int) {
 			for _, err := range endless.All(t) {
-				if n--; n == 0 || err != nil {
+				n--
+				if n == 0 || err != nil {
 					break
 				}
 			}
@@ -99,13 +103,16 @@ func TestWhatIsOverRetainsNothing(t *testing.T) {
 			loop.Any(t.Loop, long.promise, loop.Delay(t.Loop, 5*ms, 0))
 			wait(t, loop.All(t.Loop, long.promise, failAfter(t.Loop, ms, errA)))
 		},
-		"failures within one turn": func(t *loop.Task, _ lasting, _ time.Duration) { wait(t, loop.Reject[int](t.Loop, errA)) },
+		"failures within one turn": func(t *loop.Task, _ lasting, _ time.Duration) {
+			wait(t, loop.Reject[int](t.Loop, errA))
+		},
 		"a burst": func(t *loop.Task, _ lasting, d time.Duration) {
-			if t.QueueMicrotask(func() {}); d == ms+rounds-1 {
+			t.QueueMicrotask(func() {})
+			if d == ms+rounds-1 {
 				wait(t, t.Sleep(ms))
 			}
 		},
-		"cleared timers": func(t *loop.Task, _ lasting, d time.Duration) { t.SetTimeout(d, explode).Clear() },
+		"cleared timers": func(t *loop.Task, _ lasting, d time.Duration) { t.SetTimeout(d, panicA).Clear() },
 		"sleeps": func(t *loop.Task, long lasting, d time.Duration) {
 			wait(t, loop.All(t.Loop, t.SleepContext(long.own, d), t.SleepContext(long.foreign, d)))
 		},

@@ -48,6 +48,7 @@ func (l *Loop) turn(phase string, r reaction) {
 	}
 }
 
+// queued reports whether the current turn has more to do.
 func (l *Loop) queued() bool {
 	return l.ticks.len()+l.microtasks.len()+len(l.rejections) > 0 && !l.stopped.Load()
 }
@@ -68,7 +69,7 @@ func (l *Loop) drain() {
 	for l.ticks.len() > 0 && !l.stopped.Load() {
 		l.call(callback(l.ticks.pop()))
 	}
-	for l.microtasks.len() > 0 && !l.stopped.Load() {
+	for l.microtasks.len() > 0 && !l.stopped.Load() { // again after a panic
 		l.runMicrotasks()
 	}
 	if l.ticks.len() == 0 && len(l.rejections) > 0 {

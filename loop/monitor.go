@@ -12,7 +12,7 @@ import (
 const (
 	longTurn     = 50 * time.Millisecond
 	maxLongTurns = 1000
-	maxSuspects  = 4
+	maxFuncs     = 4 // enough to get past this package's own, to the user's
 )
 
 const (
@@ -29,9 +29,13 @@ type Monitor struct {
 	MaxLag    time.Duration // the longest that a due timer waited
 	TotalLag  time.Duration // of all the timers
 	LongTurns []Turn        // the latest 1000 that took over 50 ms
+}
 
-	start    time.Duration // of the current turn
-	suspects []any         // the first few functions to run in it
+// A monitor fills in a Monitor.
+type monitor struct {
+	Monitor
+	start time.Duration // of the current turn
+	funcs []any         // the first few functions to run in it
 }
 
 // A Turn is one callback, with the ticks and microtasks that follow it.
@@ -45,59 +49,67 @@ type Turn struct {
 // Monitor starts monitoring the loop, if it has not already, and returns the
 // record. From then on each turn reads the clock.
 func (l *Loop) Monitor() *Monitor {
+	l.checkThreadUnlessEnded()
 	if l.monitor == nil {
-		l.monitor = &Monitor{start: l.now()}
+		l.monitor = &monitor{start: l.now()}
 		if t := l.tasks.running; t != nil {
-			l.monitor.blame(t.coroutine.body.function())
+			l.monitor.noteFunc(t.coroutine.body.function())
 		}
 	}
-	return l.monitor
+	return &l.monitor.Monitor
 }
 
-func (m *Monitor) fired(lag time.Duration) {
+func (m *monitor) fired(lag time.Duration) {
 	m.Timers++
 	m.TotalLag += lag
 	m.MaxLag = max(m.MaxLag, lag)
 }
 
-func (m *Monitor) begin(now time.Duration, r reaction) {
+// begin starts a turn that runs r.
+func (m *monitor) begin(now time.Duration, r reaction) {
 	m.start = now
 	switch r := r.(type) {
 	case callback:
-		m.blame(r)
+		m.noteFunc(r)
 	case *Timer:
-		m.blame(r.f)
-	case promise:
+		m.noteFunc(r.f)
+	case promise: // a Delay or a worker, whose turn is spent in its handler
 		if handler, ok := r.base().slot.(interface{ function() any }); ok {
-			m.blame(handler.function())
+			m.noteFunc(handler.function())
 		}
 	}
 }
 
-func (m *Monitor) blame(f any) {
-	if len(m.suspects) < maxSuspects {
-		m.suspects = append(m.suspects, f)
+// noteFunc notes that f runs in this turn. Finding its name is slow, and is left
+// until the turn proves long.
+func (m *monitor) noteFunc(f any) {
+	if len(m.funcs) < maxFuncs {
+		m.funcs = append(m.funcs, f)
 	}
 }
 
-func (m *Monitor) end(now time.Duration, phase string) {
+func (m *monitor) end(now time.Duration, phase string) {
 	if d := now - m.start; d > longTurn {
 		if len(m.LongTurns) == maxLongTurns {
 			m.LongTurns = m.LongTurns[1:]
 		}
-		m.LongTurns = append(m.LongTurns, Turn{phase, m.start, d, describe(m.suspects)})
+		turn := Turn{Phase: phase, Start: m.start, Duration: d, Func: describe(m.funcs)}
+		m.LongTurns = append(m.LongTurns, turn)
 	}
-	clear(m.suspects)
-	m.suspects = m.suspects[:0]
+	clear(m.funcs)
+	m.funcs = m.funcs[:0]
 }
 
 // describe names the first of fs that is the user's.
 func describe(fs []any) string {
 	for _, f := range fs {
-		if fn := runtime.FuncForPC(reflect.ValueOf(f).Pointer()); fn != nil {
-			if file, line := fn.FileLine(fn.Entry()); !isOwn(fn.Name(), file) {
-				return fmt.Sprintf("%s %s:%d", fn.Name(), file, line)
-			}
+		fn := runtime.FuncForPC(reflect.ValueOf(f).Pointer())
+		if fn == nil {
+			continue
+		}
+		file, line := fn.FileLine(fn.Entry())
+		if !isOwn(fn.Name(), file) {
+			return fmt.Sprintf("%s %s:%d", fn.Name(), file, line)
 		}
 	}
 	return ""
@@ -106,7 +118,9 @@ func describe(fs []any) string {
 // isOwn reports whether a function is this package's. It needs both clues: an
 // inlined closure is named after its caller, and a method value has no file.
 func isOwn(name, file string) bool {
+	if strings.HasPrefix(name, reflect.TypeFor[Loop]().PkgPath()+".") {
+		return true
+	}
 	_, here, _, _ := runtime.Caller(0)
-	return strings.HasPrefix(name, reflect.TypeFor[Loop]().PkgPath()+".") ||
-		path.Dir(file) == path.Dir(here) && !strings.HasSuffix(file, "_test.go")
+	return path.Dir(file) == path.Dir(here) && !strings.HasSuffix(file, "_test.go")
 }

@@ -10,17 +10,20 @@ import (
 	"github.com/waitbench/waitbench/loop"
 )
 
-func hog() { time.Sleep(60 * ms) }
+func block() { time.Sleep(60 * ms) }
 
-func hogAfterSleep(t *loop.Task) (int, error) {
+func blockAfterSleep(t *loop.Task) (int, error) {
 	ctx, cancel := t.WithCancel(t.Context())
 	defer cancel()
 	wait(t, t.SleepContext(ctx, ms))
-	hog()
+	block()
 	return 0, nil
 }
 
-func hogHandler(int) (int, error) { hog(); return 0, nil }
+func blockHandler(int) (int, error) {
+	block()
+	return 0, nil
+}
 
 func TestMonitorMeasuresLag(t *testing.T) {
 	var m *loop.Monitor
@@ -38,22 +41,26 @@ func TestMonitorMeasuresLag(t *testing.T) {
 
 func TestMonitorNamesLongTurns(t *testing.T) {
 	for want, main := range map[string]func(*loop.Task){
-		"main 0s 60ms run.func1":        func(*loop.Task) { hog() },
-		"check 0s 60ms hog":             func(t *loop.Task) { t.SetImmediate(hog) },
-		"timers 1ms 60ms hog":           func(t *loop.Task) { t.SetTimeout(0, hog) },
-		"timers 1ms 60ms hogAfterSleep": func(t *loop.Task) { loop.Async(t.Loop, hogAfterSleep) },
-		"poll 0s 60ms hogHandler": func(t *loop.Task) {
-			loop.Then(loop.Go(t.Loop, func(context.Context) (int, error) { return 0, nil }), hogHandler)
+		"main 0s 60ms run.func1":          func(*loop.Task) { block() },
+		"check 0s 60ms block":             func(t *loop.Task) { t.SetImmediate(block) },
+		"timers 1ms 60ms block":           func(t *loop.Task) { t.SetTimeout(0, block) },
+		"timers 1ms 60ms blockAfterSleep": func(t *loop.Task) { loop.Async(t.Loop, blockAfterSleep) },
+		"poll 0s 60ms blockHandler": func(t *loop.Task) {
+			loop.Then(loop.Go(t.Loop, func(context.Context) (int, error) { return 0, nil }), blockHandler)
 		},
 	} {
 		var m *loop.Monitor
-		run(t, "", func(t *loop.Task, _ *trace) { m = t.Monitor(); main(t) })
+		run(t, "", func(t *loop.Task, _ *trace) {
+			m = t.Monitor()
+			main(t)
+		})
 		if len(m.LongTurns) != 1 {
 			t.Fatalf("got %+v, want %s", m.LongTurns, want)
 		}
 		turn := m.LongTurns[0]
 		_, function, _ := strings.Cut(turn.Func, "loop_test.")
-		if got := fmt.Sprint(turn.Phase, " ", turn.Start, " ", turn.Duration, " ", function); !strings.HasPrefix(got, want+" ") || !strings.Contains(got, "_test.go:") {
+		got := fmt.Sprintf("%s %v %v %s", turn.Phase, turn.Start, turn.Duration, function)
+		if !strings.HasPrefix(got, want+" ") || !strings.Contains(got, "_test.go:") {
 			t.Errorf("got %s, want %s and its place", got, want)
 		}
 	}
@@ -64,7 +71,7 @@ func TestMonitorKeepsTheLatestTurns(t *testing.T) {
 	run(t, "", func(t *loop.Task, _ *trace) {
 		m = t.Monitor()
 		for range 1010 {
-			t.SetImmediate(hog)
+			t.SetImmediate(block)
 		}
 	})
 	if len(m.LongTurns) != 1000 || m.LongTurns[0].Start != 10*60*ms {

@@ -17,7 +17,7 @@ import (
 	"github.com/waitbench/waitbench/loop"
 )
 
-var corpus = flag.String("corpus", "testdata/cases.jsonl", "`file` of programs and the traces that Node gives for them")
+var corpus = flag.String("corpus", "testdata/cases.jsonl", "`file` of programs and their traces on Node")
 
 // TestNodeOrdering interprets programs whose format testdata/run.cjs defines.
 func TestNodeOrdering(t *testing.T) {
@@ -27,22 +27,25 @@ func TestNodeOrdering(t *testing.T) {
 	}
 	defer file.Close()
 	cases := 0
-	for decoder := json.NewDecoder(file); decoder.More(); cases++ {
+	decoder := json.NewDecoder(file)
+	for decoder.More() {
+		cases++
 		var c struct {
 			Name    string
 			Program form
 			Trace   []string
 		}
 		if err := decoder.Decode(&c); err != nil {
-			t.Fatalf("%s: case %d: %v", *corpus, cases+1, err)
+			t.Fatalf("%s: case %d: %v", *corpus, cases, err)
 		}
 		t.Run(c.Name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				in := interpreter{timers: map[string]*loop.Timer{}, named: map[string]promise{}}
-				if err := loop.Run(t.Context(), func(main *loop.Task) error {
+				err := loop.Run(t.Context(), func(main *loop.Task) error {
 					in.run(main.Loop, c.Program)
 					return nil
-				}); err != nil {
+				})
+				if err != nil {
 					t.Fatal(err)
 				}
 				if diff := cmp.Diff(c.Trace, in.trace, cmpopts.EquateEmpty()); diff != "" {
@@ -116,7 +119,8 @@ func (in *interpreter) statement(s form) {
 		var timer *loop.Timer
 		left := s[3].(float64)
 		timer = in.SetInterval(s.ms(2), func() {
-			if left--; left == 0 {
+			left--
+			if left == 0 {
 				timer.Clear()
 			}
 			last()
@@ -188,9 +192,16 @@ func plain(end form) (string, error) {
 }
 
 func (in *interpreter) chain(op string, p promise, body, end form) promise {
-	handler := func() (string, error) { in.body(body); return plain(end) }
-	adopter := func() promise { in.body(body); return in.promise(end.form(1)) }
-	switch adopts := end.text(0) == "promise"; {
+	handler := func() (string, error) {
+		in.body(body)
+		return plain(end)
+	}
+	adopter := func() promise {
+		in.body(body)
+		return in.promise(end.form(1))
+	}
+	adopts := end.text(0) == "promise"
+	switch {
 	case op == "then" && adopts:
 		return loop.ThenPromise(p, func(string) promise { return adopter() })
 	case op == "then":
@@ -202,7 +213,10 @@ func (in *interpreter) chain(op string, p promise, body, end form) promise {
 	case adopts:
 		return loop.FinallyPromise(p, adopter)
 	default:
-		return p.Finally(func() error { _, err := handler(); return err })
+		return p.Finally(func() error {
+			_, err := handler()
+			return err
+		})
 	}
 }
 

@@ -20,7 +20,7 @@ func (p *Promise[T]) settle(v T, err error) {
 		return
 	}
 	p.value = v
-	p.announce(fulfilment{})
+	p.setOutcome(fulfilment{})
 }
 
 // adopt makes p settle as q does. As in JavaScript, that takes one microtask
@@ -38,7 +38,8 @@ func (p *Promise[T]) adopt(q *Promise[T]) {
 
 // Resolve returns a promise that is fulfilled with v.
 func Resolve[T any](l *Loop, v T) *Promise[T] {
-	return &Promise[T]{core{l, fulfilment{}}, v}
+	l.checkThread()
+	return &Promise[T]{core: core{loop: l, slot: fulfilment{}}, value: v}
 }
 
 // Reject returns a promise that is rejected with err, which must not be nil.
@@ -47,8 +48,10 @@ func Reject[T any](l *Loop, err error) *Promise[T] {
 }
 
 // New returns a promise that is settled through a [Resolver]. It calls start
-// at once. It is the way to wrap a function that takes a callback.
+// at once. It is the way to wrap a function that takes a callback, if the loop
+// runs that callback. For a result from another goroutine, use [Go].
 func New[T any](l *Loop, start func(Resolver[T])) *Promise[T] {
+	l.checkThread()
 	p := new(resolvable[T])
 	p.loop = l
 	start(Resolver[T]{p})
@@ -56,16 +59,17 @@ func New[T any](l *Loop, start func(Resolver[T])) *Promise[T] {
 }
 
 // A Resolver settles the promise of [New]. Only the first call of its methods
-// has any effect.
+// has any effect. Like the promise, it is not for other goroutines: see [Go].
 type Resolver[T any] struct {
 	p *resolvable[T]
 }
 
 type resolvable[T any] struct {
 	Promise[T]
-	resolved bool
+	resolved bool // it may still be pending, if it adopts another
 }
 
+// claim reports whether this is the first call that resolves the promise.
 func (r Resolver[T]) claim() bool {
 	r.p.loop.checkThread()
 	first := !r.p.resolved

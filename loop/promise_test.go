@@ -14,10 +14,20 @@ import (
 
 func TestPromiseSettlesOnce(t *testing.T) {
 	run(t, "1, !A, 3@1ms, 1@1ms, !loop: a promise cannot adopt itself@1ms", func(t *loop.Task, tr *trace) {
-		first := loop.New(t.Loop, func(r loop.Resolver[int]) { r.Resolve(1); r.Reject(errA); r.Resolve(2) })
+		first := loop.New(t.Loop, func(r loop.Resolver[int]) {
+			r.Resolve(1)
+			r.Reject(errA)
+			r.Resolve(2)
+		})
 		tr.outcome(first.Await(t))
-		tr.outcome(loop.New(t.Loop, func(r loop.Resolver[int]) { r.Settle(1, errA); r.Adopt(first) }).Await(t))
-		tr.outcome(loop.New(t.Loop, func(r loop.Resolver[int]) { r.Adopt(loop.Delay(t.Loop, ms, 3)); r.Resolve(4) }).Await(t))
+		tr.outcome(loop.New(t.Loop, func(r loop.Resolver[int]) {
+			r.Settle(1, errA)
+			r.Adopt(first)
+		}).Await(t))
+		tr.outcome(loop.New(t.Loop, func(r loop.Resolver[int]) {
+			r.Adopt(loop.Delay(t.Loop, ms, 3))
+			r.Resolve(4)
+		}).Await(t))
 		tr.outcome(first.Await(t))
 
 		var resolver loop.Resolver[int]
@@ -44,15 +54,23 @@ func TestHandlers(t *testing.T) {
 		"CatchPromise": {func(l *loop.Loop, p promise) promise {
 			return loop.CatchPromise(p, func(error) promise { return failAfter(l, ms, errB) })
 		}, "1", "!B@1ms"},
-		"Finally":       {func(_ *loop.Loop, p promise) promise { return p.Finally(func() error { return nil }) }, "1", "!A"},
-		"Finally fails": {func(_ *loop.Loop, p promise) promise { return p.Finally(func() error { return errB }) }, "!B", "!B"},
+		"Finally": {func(_ *loop.Loop, p promise) promise {
+			return p.Finally(func() error { return nil })
+		}, "1", "!A"},
+		"Finally fails": {func(_ *loop.Loop, p promise) promise {
+			return p.Finally(func() error { return errB })
+		}, "!B", "!B"},
 		"FinallyPromise": {func(l *loop.Loop, p promise) promise {
 			return loop.FinallyPromise(p, func() promise { return loop.Delay(l, ms, 9) })
 		}, "1@1ms", "!A@1ms"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			run(t, c.ofOne, func(t *loop.Task, tr *trace) { tr.outcome(c.attach(t.Loop, loop.Resolve(t.Loop, 1)).Await(t)) })
-			run(t, c.ofErr, func(t *loop.Task, tr *trace) { tr.outcome(c.attach(t.Loop, loop.Reject[int](t.Loop, errA)).Await(t)) })
+			run(t, c.ofOne, func(t *loop.Task, tr *trace) {
+				tr.outcome(c.attach(t.Loop, loop.Resolve(t.Loop, 1)).Await(t))
+			})
+			run(t, c.ofErr, func(t *loop.Task, tr *trace) {
+				tr.outcome(c.attach(t.Loop, loop.Reject[int](t.Loop, errA)).Await(t))
+			})
 		})
 	}
 }
@@ -110,8 +128,10 @@ func TestMisuseGivesAClearMessage(t *testing.T) {
 		"not the running one": {
 			func(t *loop.Task) { t.SetImmediate(func() { wait(t, t.Sleep(0)) }) },
 			func(t *loop.Task) { spawn(t.Loop, func(*loop.Task) { wait(t, t.Sleep(0)) }) },
-			func(t *loop.Task) { spawn(t.Loop, func(child *loop.Task) { t = child }); wait(t, t.Sleep(0)) },
-			func(*loop.Task) { wait(oldTask, old) },
+			func(t *loop.Task) {
+				spawn(t.Loop, func(child *loop.Task) { t = child })
+				wait(t, t.Sleep(0))
+			},
 		},
 		"belongs to another loop": {
 			func(t *loop.Task) { wait(t, old) },
@@ -122,26 +142,22 @@ func TestMisuseGivesAClearMessage(t *testing.T) {
 			func(t *loop.Task) { loop.ThenPromise(t.Sleep(0), func(struct{}) *loop.Promise[int] { return old }) },
 		},
 		"after its run ended": {
+			func(*loop.Task) { wait(oldTask, old) },
 			func(*loop.Task) { old.Finally(func() error { return nil }) },
 			func(*loop.Task) { oldTask.SetTimeout(0, func() {}) },
 			func(*loop.Task) { oldTask.WithCancel(context.Background()) },
-		},
-		"from another goroutine": {
-			func(t *loop.Task) {
-				loop.Go(t.Loop, func(ctx context.Context) (int, error) {
-					_ = pause(ctx, ms)
-					t.QueueMicrotask(func() {})
-					return 0, nil
-				})
-			},
 		},
 		"nil error":        {func(t *loop.Task) { loop.Reject[int](t.Loop, nil) }},
 		"at least one try": {func(t *loop.Task) { loop.Retry[int](t.Context(), t.Loop, 0, nil, nil) }},
 	} {
 		for i, misuse := range misuses {
 			t.Run(message+" "+strconv.Itoa(i), func(t *testing.T) {
-				err := try(t, func(t *loop.Task) error { misuse(t); return nil })
-				if p, ok := errors.AsType[*loop.PanicError](err); !ok || !strings.Contains(fmt.Sprint(p.Value), message) {
+				err := try(t, func(t *loop.Task) error {
+					misuse(t)
+					return nil
+				})
+				p, ok := errors.AsType[*loop.PanicError](err)
+				if !ok || !strings.Contains(fmt.Sprint(p.Value), message) {
 					t.Errorf("Run: %v", err)
 				}
 			})

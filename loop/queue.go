@@ -13,30 +13,33 @@ type queue[T any] struct {
 const minRing, maxRing = 2, 1 << 14
 
 type ring[T any] struct {
-	slots      []T // its length is a power of two
-	head, tail uint
+	slots      []T  // its length is a power of two
+	head, tail uint // how many were ever popped, and pushed
 	next       *ring[T]
 }
 
+// slot returns the place of the ith value ever pushed. The mask is a cheap
+// remainder.
+func (r *ring[T]) slot(i uint) *T { return &r.slots[i&uint(len(r.slots)-1)] }
+
 func (q *queue[T]) len() int { return q.n }
 
-func (q *queue[T]) front() *T {
-	r := q.first
-	return &r.slots[r.head&uint(len(r.slots)-1)]
-}
+func (q *queue[T]) front() *T { return q.first.slot(q.first.head) }
 
 func (q *queue[T]) push(v T) {
 	r := q.last
 	if r == nil || r.tail-r.head == uint(len(r.slots)) {
 		r = q.grow()
 	}
-	r.slots[r.tail&uint(len(r.slots)-1)] = v
+	*r.slot(r.tail) = v
 	r.tail++
 	q.n++
 }
 
+// grow adds a ring with room for at least twice what q holds, up to maxRing.
 func (q *queue[T]) grow() *ring[T] {
-	r := &ring[T]{slots: make([]T, min(minRing<<bits.Len(uint(q.n)), maxRing))}
+	size := min(minRing<<bits.Len(uint(q.n)), maxRing)
+	r := &ring[T]{slots: make([]T, size)}
 	if q.last == nil {
 		q.first = r
 	} else {
@@ -46,12 +49,15 @@ func (q *queue[T]) grow() *ring[T] {
 	return r
 }
 
-func (q *queue[T]) pop() (v T) {
+func (q *queue[T]) pop() T {
 	r := q.first
-	slot := &r.slots[r.head&uint(len(r.slots)-1)]
-	v, *slot = *slot, v
+	slot := r.slot(r.head)
+	v := *slot
+	var zero T
+	*slot = zero // the ring must not keep v alive
+	r.head++
 	q.n--
-	if r.head++; r.head == r.tail && r.next != nil {
+	if r.head == r.tail && r.next != nil {
 		q.first = r.next
 	}
 	return v

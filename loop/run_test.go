@@ -19,11 +19,23 @@ var endings = map[string]struct {
 	main func(t *loop.Task, cancel func()) error
 	want error
 }{
-	"success":   {func(*loop.Task, func()) error { return nil }, nil},
-	"error":     {func(t *loop.Task, _ func()) error { t.Sleep(time.Hour); return errA }, errA},
-	"panic":     {func(t *loop.Task, _ func()) error { t.NextTick(func() { panic(errA) }); return nil }, errA},
-	"rejection": {func(t *loop.Task, _ func()) error { failAfter(t.Loop, 0, errA); return nil }, errA},
-	"deadlock":  {func(t *loop.Task, _ func()) error { wait(t, loop.Race[int](t.Loop)); return nil }, loop.ErrDeadlock},
+	"success": {func(*loop.Task, func()) error { return nil }, nil},
+	"error": {func(t *loop.Task, _ func()) error {
+		t.Sleep(time.Hour)
+		return errA
+	}, errA},
+	"panic": {func(t *loop.Task, _ func()) error {
+		t.NextTick(func() { panic(errA) })
+		return nil
+	}, errA},
+	"rejection": {func(t *loop.Task, _ func()) error {
+		failAfter(t.Loop, 0, errA)
+		return nil
+	}, errA},
+	"deadlock": {func(t *loop.Task, _ func()) error {
+		wait(t, loop.Race[int](t.Loop))
+		return nil
+	}, loop.ErrDeadlock},
 	"cancel": {func(t *loop.Task, cancel func()) error {
 		time.AfterFunc(ms, cancel)
 		wait(t, t.Sleep(time.Hour))
@@ -42,8 +54,10 @@ func TestEveryEndingUnwindsTasks(t *testing.T) {
 					own, _ := task.WithCancel(context.Background())
 					for range 3 {
 						suspend(task.Loop, func(task *loop.Task) {
-							if v := recover(); v != nil || own.Err() == nil || task.Context().Err() == nil {
-								t.Errorf("while unwinding: panic %v, contexts %v and %v", v, own.Err(), task.Context().Err())
+							v := recover()
+							if v != nil || own.Err() == nil || task.Context().Err() == nil {
+								t.Errorf("while unwinding: panic %v, contexts %v and %v",
+									v, own.Err(), task.Context().Err())
 							}
 							unwound++
 						})
@@ -73,7 +87,10 @@ func TestEveryEndingClosesItsDescriptor(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
-			_ = loop.Run(ctx, func(t *loop.Task) error { wait(t, t.Sleep(ms)); return ending.main(t, cancel) })
+			_ = loop.Run(ctx, func(t *loop.Task) error {
+				wait(t, t.Sleep(ms))
+				return ending.main(t, cancel)
+			})
 		})
 		if after := descriptors(); after != before {
 			t.Fatalf("%s: %d descriptors, from %d", name, after, before)
@@ -117,10 +134,16 @@ func TestCancelEndsTheRunWithItsCause(t *testing.T) {
 		"ticks":      func(t *loop.Task) { forever(t.NextTick) },
 		"immediates": func(t *loop.Task) { forever(func(f func()) { t.SetImmediate(f) }) },
 		"rejections": func(t *loop.Task) {
-			forever(func(f func()) { t.OnUnhandled(func(error) { f() }); loop.Reject[int](t.Loop, errB) })
+			forever(func(f func()) {
+				t.OnUnhandled(func(error) { f() })
+				loop.Reject[int](t.Loop, errB)
+			})
 		},
-		"one task":  spin,
-		"two tasks": func(t *loop.Task) { spawn(t.Loop, spin); spin(t) },
+		"one task": spin,
+		"two tasks": func(t *loop.Task) {
+			spawn(t.Loop, spin)
+			spin(t)
+		},
 		// These two are faster than the goroutine that tells the loop.
 		"no deadlock": func(t *loop.Task) { wait(t, never(t.Loop)) },
 		"no rejection": func(t *loop.Task) {
@@ -154,7 +177,10 @@ func TestGoexitReachesTheCaller(t *testing.T) {
 		"new task": func(t *loop.Task, exit func()) { spawn(t.Loop, func(*loop.Task) { exit() }) },
 		"resumed task": func(t *loop.Task, exit func()) {
 			wait(t, t.Sleep(0))
-			spawn(t.Loop, func(t *loop.Task) { wait(t, loop.Resolve(t.Loop, 0)); exit() })
+			spawn(t.Loop, func(t *loop.Task) {
+				wait(t, loop.Resolve(t.Loop, 0))
+				exit()
+			})
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -197,7 +223,8 @@ func TestManyLoopsAtOnce(t *testing.T) {
 				err := loop.Run(t.Context(), func(t *loop.Task) error {
 					loop.Map(t.Loop, make([]int, 20), 4, func(t *loop.Task, _ int) (int, error) {
 						wait(t, t.Sleep(ms))
-						v, err := loop.Go(t.Loop, func(ctx context.Context) (int, error) { return i, pause(ctx, ms) }).Await(t)
+						work := func(ctx context.Context) (int, error) { return i, pause(ctx, ms) }
+						v, err := loop.Go(t.Loop, work).Await(t)
 						sum += v
 						return v, err
 					})

@@ -15,7 +15,8 @@ type Task struct {
 func Async[T any](l *Loop, f func(*Task) (T, error)) *Promise[T] {
 	l.checkThread()
 	a := &async[T]{f: f}
-	a.loop, a.task.Loop = l, l
+	a.loop = l
+	a.task.Loop = l
 	l.tasks.start(&a.task, a)
 	return &a.Promise
 }
@@ -29,9 +30,9 @@ type async[T any] struct {
 
 func (a *async[T]) run() {
 	defer func() {
-		a.f = nil
+		a.f = nil // the promise must not keep alive what f captured
 		if v := recover(); v != nil {
-			a.abandon(newPanicError(v))
+			a.rejectWithPanic(newPanicError(v))
 		}
 	}()
 	a.settle(a.f(&a.task))
@@ -51,7 +52,7 @@ func (m *mainTask) react(*core) { m.task.tasks.start(&m.task, m) }
 func (m *mainTask) run() {
 	defer func() {
 		if v := recover(); v != nil {
-			m.task.crash(newPanicError(v))
+			m.task.failWithPanic(newPanicError(v))
 		}
 	}()
 	if err := m.f(&m.task); err != nil {
@@ -73,53 +74,67 @@ func (p *Promise[T]) Await(t *Task) (T, error) {
 	return p.value, err
 }
 
+// await suspends t until c has settled, and returns c's error.
 func (t *Task) await(c *core) error {
 	l := t.Loop
 	if l.tasks.running != t {
-		if l.tasks.closed && !l.ended() {
-			runtime.Goexit() // from a deferred call, on to the next one
-		}
-		panic("loop: Await with a task that is not the running one; " +
-			"a callback cannot await, and each Async function awaits with its own task")
+		l.refuseAwait()
 	}
 	c.checkLoop(l)
+
+	// If t would be the next microtask, it need not stop at all. That holds only
+	// after its first await: until then, its caller is the next to run.
 	co := t.coroutine
-	if _, ok := c.slot.(fulfilment); ok && co.inMicrotask && l.microtasks.len() == 0 && !l.stopped.Load() {
-		return nil // t would run next, so it goes on
+	_, isFulfilled := c.slot.(fulfilment)
+	if isFulfilled && co.inMicrotask && l.microtasks.len() == 0 && !l.stopped.Load() {
+		return nil
 	}
 	c.subscribe(t)
 
-	// The task that the loop resumed is a host: it resumes the tasks ahead of
-	// it, since going back to the loop for each would take twice the switches.
-	for l.tasks.host == t {
-		guest := l.popTask()
-		if guest == t {
+	// The task that the loop itself resumed goes on to resume the tasks that are
+	// queued ahead of it. Going back to the loop for each would take twice the
+	// switches.
+	for l.tasks.resumer == t {
+		next := l.popTask()
+		if next == t {
 			return c.err()
 		}
-		if guest == nil {
+		if next == nil {
 			break
 		}
-		guest.wake().next()
-		l.tasks.leave(guest, t)
+		next.wake().resume()
+		l.tasks.switchedBack(next, t)
 	}
-	if !co.yield(struct{}{}) {
+
+	resumed := co.yield(struct{}{})
+	if !resumed { // the run has ended
 		runtime.Goexit()
 	}
 	return c.err()
 }
 
+// refuseAwait ends an Await whose task is not the running one. It does not return.
+func (l *Loop) refuseAwait() {
+	l.checkThread()
+	if l.tasks.closed {
+		runtime.Goexit() // from a deferred call, on to the next one
+	}
+	panic("loop: Await with a task that is not the running one; each Async function awaits with its own task, " +
+		"and neither a callback nor the work of loop.Go can await")
+}
+
 // skipMicrotask lets the queued microtasks go first, as "await null" does.
 func (t *Task) skipMicrotask() {
-	_ = t.await(&t.settled)
+	_ = t.await(&t.fulfilled)
 }
 
 // react continues t after an await.
 func (t *Task) react(*core) {
 	s := &t.tasks
-	s.host = t
-	t.wake().next()
-	s.leave(t, nil)
-	s.host = nil
+	s.resumer = t
+	t.wake().resume()
+	s.switchedBack(t, nil)
+	s.resumer = nil
 }
 
 // wake makes t the running task, and returns the coroutine to switch to. The
@@ -128,14 +143,15 @@ func (t *Task) react(*core) {
 func (t *Task) wake() *coroutine {
 	co := t.coroutine
 	if t.monitor != nil {
-		t.monitor.blame(co.body.function())
+		t.monitor.noteFunc(co.body.function())
 	}
-	co.inMicrotask, t.tasks.running = true, t
+	co.inMicrotask = true
+	t.tasks.running = t
 	return co
 }
 
 // popTask takes the next microtask, if that resumes a task. Other jobs are left
-// to the loop, so that their panics do not unwind a host's stack.
+// to the loop, so that their panics do not unwind the stack of a task.
 func (l *Loop) popTask() *Task {
 	if l.microtasks.len() == 0 || l.stopped.Load() {
 		return nil

@@ -37,10 +37,11 @@ type chain[T any] struct {
 
 func (c *chain[T]) react(*core) {
 	step := c.step
-	c.step = nil
+	c.step = nil // as in then.react
 	step(&c.Promise)
 }
 
+// after returns a promise that step settles, once source has settled.
 func after[T any](source *core, step func(next *Promise[T])) *Promise[T] {
 	source.loop.checkThread()
 	next := &chain[T]{step: step}
@@ -89,16 +90,22 @@ func (p *Promise[T]) Finally(f func() error) *Promise[T] {
 	return after(&p.core, func(next *Promise[T]) {
 		if err := f(); err != nil {
 			next.reject(err)
-		} else {
-			next.adopt(outcomeAfter(p, Resolve(p.loop, struct{}{})))
+			return
 		}
+		// JavaScript waits for f's result as a promise even if it is not one,
+		// and the microtasks that this takes show in the order.
+		cleanup := Resolve(p.loop, struct{}{})
+		next.adopt(outcomeAfter(p, cleanup))
 	})
 }
 
 // FinallyPromise is [Promise.Finally] for an f that returns a promise, which
 // the result waits for.
 func FinallyPromise[T, U any](p *Promise[T], f func() *Promise[U]) *Promise[T] {
-	return after(&p.core, func(next *Promise[T]) { next.adopt(outcomeAfter(p, f())) })
+	return after(&p.core, func(next *Promise[T]) {
+		cleanup := f()
+		next.adopt(outcomeAfter(p, cleanup))
+	})
 }
 
 // outcomeAfter returns a promise of p's outcome, once cleanup is fulfilled.

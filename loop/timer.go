@@ -8,7 +8,7 @@ type Timer struct {
 	list     *timerList    // nil unless it is waiting
 	f        func()        // nil once it is done or cleared
 	interval time.Duration // zero for a timeout
-	unref    bool
+	unref    bool          // it does not keep the loop alive
 }
 
 // SetTimeout runs f once, no sooner than after d. As in Node, a delay under a
@@ -36,12 +36,13 @@ func (t *Timer) Clear() {
 	if list := t.list; list != nil {
 		t.list = nil
 		list.cleared++
-		t.loop.timers.tidy(list)
+		t.loop.timers.dropCleared(list)
 	}
 }
 
 // Unref lets the run end before the timer fires.
 func (t *Timer) Unref() {
+	t.loop.checkThreadUnlessEnded()
 	if !t.unref {
 		t.unref = true
 		t.loop.refs--
@@ -54,11 +55,13 @@ func (t *Timer) react(*core) {
 	if t.interval == 0 {
 		t.Clear()
 	} else {
-		defer t.rearm(t.loop.now())
+		start := t.loop.now()
+		defer t.rearm(start) // even if f panics, which the run may survive
 	}
 	f()
 }
 
+// rearm queues an interval again, unless its callback has cleared it.
 func (t *Timer) rearm(start time.Duration) {
 	if t.f != nil {
 		t.list = t.loop.timers.add(t, start, t.interval)
@@ -79,13 +82,14 @@ func (l *Loop) Sleep(d time.Duration) *Promise[struct{}] {
 	return Delay(l, d, struct{}{})
 }
 
+// A delay is a promise that is its own timer. It holds its value from the start.
 type delay[T any] struct {
 	Promise[T]
 }
 
 func (p *delay[T]) react(*core) {
 	p.loop.refs--
-	p.announce(fulfilment{})
+	p.setOutcome(fulfilment{})
 }
 
 func (l *Loop) startTimer(d time.Duration, r reaction) *timerList {
@@ -93,11 +97,13 @@ func (l *Loop) startTimer(d time.Duration, r reaction) *timerList {
 	return l.timers.add(r, l.now(), d)
 }
 
+// runTimers is the timers phase. The clock is read once, so that timers which
+// come due meanwhile cannot keep the other phases waiting.
 func (l *Loop) runTimers() {
 	if len(l.timers.heap) == 0 || l.stopped.Load() {
 		return
 	}
-	l.timers.due(l.now(), func(t timer) bool {
+	l.timers.popDue(l.now(), func(t timer) bool {
 		if l.monitor != nil {
 			l.monitor.fired(l.now() - t.due)
 		}

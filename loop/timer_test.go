@@ -55,7 +55,8 @@ func TestIntervalCountsFromTheStartOfItsCall(t *testing.T) {
 		interval = t.SetInterval(10*ms, func() {
 			tr.add("call")
 			time.Sleep(blocks[0])
-			if blocks = blocks[1:]; len(blocks) == 0 {
+			blocks = blocks[1:]
+			if len(blocks) == 0 {
 				interval.Clear()
 			}
 		})
@@ -87,7 +88,11 @@ type firing struct {
 // cleared in time fire, once.
 func fire(t *rapid.T, pass func(*loop.Task, time.Duration)) (fired []firing) {
 	steps := rapid.SliceOf(rapid.Custom(func(t *rapid.T) step {
-		return step{rapid.IntRange(0, 8).Draw(t, "delay"), rapid.IntRange(0, 3).Draw(t, "gap"), rapid.IntRange(0, 20).Draw(t, "clear")}
+		return step{
+			Delay: rapid.IntRange(0, 8).Draw(t, "delay"),
+			Gap:   rapid.IntRange(0, 3).Draw(t, "gap"),
+			Clear: rapid.IntRange(0, 20).Draw(t, "clear"),
+		}
 	})).Draw(t, "steps")
 	waiting := map[int]bool{}
 	check(t, func(task *loop.Task) {
@@ -131,7 +136,8 @@ func TestTimersOfAnIdleLoopAreExact(t *testing.T) {
 func TestTimersOfABlockedLoopAreInOrderAndNeverEarly(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		fired := fire(t, func(t *loop.Task, d time.Duration) {
-			if time.Sleep(d); d > 2*ms {
+			time.Sleep(d)
+			if d > 2*ms {
 				wait(t, t.Sleep(0))
 			}
 		})

@@ -36,14 +36,15 @@ type timerQueue struct {
 	heap    listHeap
 	byDelay map[time.Duration]*timerList
 	recent  *timerList // stays in byDelay when empty: the next timer is likely the same
-	serial  uint64
+	serial  uint64     // the latest that a list was given
 }
 
 // add queues r to be due a delay after start, and returns its list.
 func (q *timerQueue) add(r reaction, start, delay time.Duration) *timerList {
 	delay = max(delay, time.Millisecond)
 	list := q.listFor(delay)
-	list.timers.push(timer{start + min(delay, math.MaxInt64-start), r})
+	due := start + min(delay, math.MaxInt64-start) // the sum must not overflow
+	list.timers.push(timer{due: due, reaction: r})
 	if list.timers.len() == 1 {
 		q.setExpiry(list)
 		heap.Push(&q.heap, list)
@@ -51,36 +52,52 @@ func (q *timerQueue) add(r reaction, start, delay time.Duration) *timerList {
 	return list
 }
 
+// listFor returns the list of a delay, and makes it the recent one.
 func (q *timerQueue) listFor(delay time.Duration) *timerList {
-	switch old := q.recent; {
-	case old == nil:
-		q.byDelay = make(map[time.Duration]*timerList)
-	case old.delay == delay:
-		return old
-	case old.timers.len() == 0:
-		delete(q.byDelay, old.delay)
+	if q.recent != nil {
+		if q.recent.delay == delay {
+			return q.recent
+		}
+		if q.recent.timers.len() == 0 {
+			delete(q.byDelay, q.recent.delay)
+		}
 	}
-	if q.recent = q.byDelay[delay]; q.recent == nil {
-		q.recent = &timerList{delay: delay}
-		q.byDelay[delay] = q.recent
+	list := q.byDelay[delay]
+	if list == nil {
+		list = &timerList{delay: delay}
+		q.byDelay[delay] = list
 	}
-	return q.recent
+	q.recent = list
+	return list
+}
+
+// nextExpiry returns when the first list expires, if there is any.
+func (q *timerQueue) nextExpiry() (time.Duration, bool) {
+	if len(q.heap) == 0 {
+		return 0, false
+	}
+	return q.heap[0].expiry, true
 }
 
 func (q *timerQueue) setExpiry(list *timerList) {
 	q.serial++
-	list.expiry, list.serial = list.timers.front().due, q.serial
+	list.serial = q.serial
+	list.expiry = list.timers.front().due
 }
 
-// tidy follows the firing or clearing of a timer in list.
-func (q *timerQueue) tidy(list *timerList) {
+// dropCleared follows the firing or clearing of a timer in list. It drops the
+// cleared timers that may not stay, and the list itself once it is empty.
+func (q *timerQueue) dropCleared(list *timerList) {
 	timers := &list.timers
-	for ; list.cleared > 0 && timers.front().cleared(); list.cleared-- {
+	for list.cleared > 0 && timers.front().cleared() {
 		timers.pop()
+		list.cleared--
 	}
 	if 2*list.cleared > timers.len() {
+		// Once round the queue leaves the others in their order.
 		for range timers.len() {
-			if t := timers.pop(); !t.cleared() {
+			t := timers.pop()
+			if !t.cleared() {
 				timers.push(t)
 			}
 		}
@@ -94,18 +111,20 @@ func (q *timerQueue) tidy(list *timerList) {
 	}
 }
 
-// due yields and removes each timer that is due at now. A list yields all of
+// popDue yields and removes each timer that is due at now. A list yields all of
 // its due timers before the next list starts.
-func (q *timerQueue) due(now time.Duration, yield func(timer) bool) {
+func (q *timerQueue) popDue(now time.Duration, yield func(timer) bool) {
 	for len(q.heap) > 0 && q.heap[0].expiry <= now {
 		list := q.heap[0]
 		for list.timers.len() > 0 && list.timers.front().due <= now {
 			t := list.timers.pop()
-			q.tidy(list)
+			q.dropCleared(list)
 			if !yield(t) {
 				return
 			}
 		}
+		// A callback may have emptied the list and filled it again, which has
+		// set its expiry already. Setting it twice would change its place in a tie.
 		if list.timers.len() > 0 && list.expiry != list.timers.front().due {
 			q.setExpiry(list)
 			heap.Fix(&q.heap, list.index)
@@ -113,13 +132,17 @@ func (q *timerQueue) due(now time.Duration, yield func(timer) bool) {
 	}
 }
 
+// A listHeap is a [heap.Interface] with the list that expires first on top.
 type listHeap []*timerList
 
 func (h listHeap) Len() int { return len(h) }
 
 func (h listHeap) Less(i, j int) bool {
 	a, b := h[i], h[j]
-	return a.expiry < b.expiry || a.expiry == b.expiry && a.serial < b.serial
+	if a.expiry != b.expiry {
+		return a.expiry < b.expiry
+	}
+	return a.serial < b.serial
 }
 
 func (h listHeap) Swap(i, j int) {
@@ -136,6 +159,7 @@ func (h *listHeap) Push(x any) {
 func (h *listHeap) Pop() any {
 	last := len(*h) - 1
 	list := (*h)[last]
-	(*h)[last], *h = nil, (*h)[:last]
+	(*h)[last] = nil
+	*h = (*h)[:last]
 	return list
 }

@@ -23,12 +23,19 @@ func pause(ctx context.Context, d time.Duration) error {
 }
 
 func TestWorkersRunBesideTheLoop(t *testing.T) {
-	run(t, "timeout@1ms, [{1 <nil>} {0 A} {0 loop: a worker called runtime.Goexit}]@5ms", func(t *loop.Task, tr *trace) {
+	const want = "timeout@1ms, [{1 <nil>} {0 A} {0 loop: a worker called runtime.Goexit}]@5ms"
+	run(t, want, func(t *loop.Task, tr *trace) {
 		t.SetTimeout(ms, tr.adder("timeout"))
 		tr.outcome(loop.AllSettled(t.Loop,
 			loop.Go(t.Loop, func(ctx context.Context) (int, error) { return 1, pause(ctx, 5*ms) }),
-			loop.Go(t.Loop, func(context.Context) (int, error) { time.Sleep(5 * ms); return 2, errA }),
-			loop.Go(t.Loop, func(context.Context) (int, error) { runtime.Goexit(); return 3, nil }),
+			loop.Go(t.Loop, func(context.Context) (int, error) {
+				time.Sleep(5 * ms)
+				return 2, errA
+			}),
+			loop.Go(t.Loop, func(context.Context) (int, error) {
+				runtime.Goexit()
+				return 3, nil
+			}),
 		).Await(t))
 	})
 }
@@ -36,7 +43,10 @@ func TestWorkersRunBesideTheLoop(t *testing.T) {
 func TestAWorkerKeepsTheLoopAlive(t *testing.T) {
 	run(t, "done@1s", func(t *loop.Task, tr *trace) {
 		loop.Go(t.Loop, func(ctx context.Context) (int, error) { return 0, pause(ctx, time.Second) }).
-			Finally(func() error { tr.add("done"); return nil })
+			Finally(func() error {
+				tr.add("done")
+				return nil
+			})
 	})
 }
 
@@ -47,10 +57,14 @@ func TestRunCancelsItsWorkersAndWaits(t *testing.T) {
 			defer tr.add("cleaned up")
 			defer time.Sleep(10 * ms)
 			return 0, pause(ctx, time.Hour)
-		}).Finally(func() error { tr.add("handler"); return nil })
+		}).Finally(func() error {
+			tr.add("handler")
+			return nil
+		})
 		return errA
 	})
-	if tr.check(t, "cleaned up@10ms"); err != errA { //nolint:errorlint // nothing may be added to it
+	tr.check(t, "cleaned up@10ms")
+	if err != errA { //nolint:errorlint // nothing may be added to it
 		t.Errorf("Run: %v", err)
 	}
 }
@@ -74,7 +88,10 @@ func TestResultsThatComeTooLateAreAccountedFor(t *testing.T) {
 	err := try(t, func(t *loop.Task) error {
 		first := loop.Go(t.Loop, func(context.Context) (int, error) { return 0, errA })
 		loop.Go(t.Loop, func(ctx context.Context) (int, error) { return 0, pause(ctx, ms) })
-		loop.Go(t.Loop, func(context.Context) (int, error) { time.Sleep(ms); panic(errB) })
+		loop.Go(t.Loop, func(context.Context) (int, error) {
+			time.Sleep(ms)
+			panic(errB)
+		})
 		time.Sleep(2 * ms)
 		_, err := first.Await(t)
 		return err
