@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/olekukonko/tablewriter/pkg/twwidth"
+	"github.com/clipperhouse/displaywidth"
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 )
@@ -56,7 +56,8 @@ func (p *progress) update(done, total int, doing string) {
 			progressbar.OptionShowDescriptionAtLineEnd())
 	}
 	// A line that wraps cannot be erased.
-	p.bar.Describe(twwidth.Truncate(fmt.Sprintf("%d/%d %s", done, total, doing), max(p.columns-barWidth-14, 1)))
+	room := max(p.columns-barWidth-14, 1)
+	p.bar.Describe(displaywidth.TruncateString(fmt.Sprintf("%d/%d %s", done, total, doing), room, ""))
 	_ = p.bar.Set(scale * min(done, total) / max(total, 1))
 }
 

@@ -5,6 +5,11 @@
 // the one exception is [Figure.SVG].
 package render
 
+import (
+	"slices"
+	"strings"
+)
+
 // A Block is a part of a document: one of the types in this file.
 type Block interface {
 	text(w *textWriter)
@@ -30,6 +35,36 @@ type Heading struct {
 	Level int
 	Text  string
 	Tone  Tone
+	// Linked says that a [Link] leads here. Such a heading has no tone, and no
+	// other heading has its text.
+	Linked bool
+}
+
+// Contents is a list of sections. Text, which cannot link, has only their names.
+type Contents []Section
+
+// A Section is an entry of the contents, with those under it.
+type Section struct {
+	Link
+	Parts []Link
+}
+
+// format returns the section as a line, given the way to write a link.
+func (s Section) format(link func(Link) string) string {
+	if len(s.Parts) == 0 {
+		return link(s.Link)
+	}
+	parts := make([]string, len(s.Parts))
+	for i, part := range s.Parts {
+		parts[i] = link(part)
+	}
+	return link(s.Link) + ": " + strings.Join(parts, ", ")
+}
+
+// A Link leads to a heading of the same document.
+type Link struct {
+	Text    string
+	Heading string // its text
 }
 
 // A Paragraph is prose. The format breaks its lines.
@@ -44,6 +79,26 @@ type Code struct {
 	Text     string
 }
 
+// lines returns the printable lines of c, with tabs as four spaces.
+func (c Code) lines() []string {
+	text := strings.ReplaceAll(c.Text, "\t", "    ")
+	lines := strings.Split(strings.TrimRight(text, "\n"), "\n")
+	for i, line := range lines {
+		lines[i] = Printable(line)
+	}
+	return lines
+}
+
+// Listings are programs in Go or JavaScript, to be compared. HTML colours them,
+// and sets them side by side where they fit.
+type Listings []Listing
+
+// A Listing is a program under a title.
+type Listing struct {
+	Title string
+	Code  Code
+}
+
 // Facts are short "key: value" lines, such as those that describe a machine.
 type Facts []string
 
@@ -51,6 +106,7 @@ type Facts []string
 type Details struct {
 	Summary string
 	Blocks  []Block
+	Closed  bool // at first in HTML, as it always is in Markdown
 }
 
 // A Figure is a picture, in a form for each format. A format that has no form
@@ -62,8 +118,12 @@ type Figure struct {
 	Alt   string   // what the picture shows, in words
 }
 
+// code returns the figure's form in text.
+func (f Figure) code() Code { return Code{Text: strings.Join(f.Lines, "\n")} }
+
 // A Table is a grid of cells. A row may have fewer cells than there are columns.
 type Table struct {
+	Caption string // may be empty
 	Columns []Column
 	Rows    [][]Cell
 	// Plots, if not nil, has an entry for each row, which HTML draws beside it.
@@ -72,6 +132,9 @@ type Table struct {
 	SharedAxis bool
 	// Series names the samples of every plot, in order.
 	Series []string
+	// KeepColumns has a phone leave out the plots. It would otherwise make room
+	// for them by setting each row's cells apart from their titles.
+	KeepColumns bool
 }
 
 // A Column describes a column of a table.
@@ -80,6 +143,9 @@ type Column struct {
 	Above []string // lines over the title, such as the file that the column is from
 	Right bool     // align to the right, as for numbers
 }
+
+// heading returns the lines of a column's heading.
+func (c Column) heading() []string { return append(slices.Clone(c.Above), c.Title) }
 
 // A Cell is an entry of a table.
 type Cell struct {

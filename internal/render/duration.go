@@ -17,7 +17,8 @@ func Duration(seconds float64) string {
 		if math.Abs(value) >= roundsUp {
 			break
 		}
-		value, unit = value*1000, smaller
+		value *= 1000
+		unit = smaller
 	}
 	magnitude := int(math.Floor(math.Log10(math.Abs(value) / roundsUp)))
 	return strconv.FormatFloat(value, 'f', max(3-magnitude, 0), 64) + " " + unit

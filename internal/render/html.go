@@ -47,7 +47,7 @@ func (w *htmlWriter) open(first Block) {
 // element writes an element around markup that is already escaped.
 func (w *htmlWriter) element(tag, class, markup string) {
 	w.WriteString("<" + tag)
-	if class = strings.TrimSpace(class); class != "" {
+	if class != "" {
 		w.WriteString(` class="` + class + `"`)
 	}
 	w.WriteString(">" + markup + "</" + tag + ">")
@@ -62,11 +62,25 @@ func (w *htmlWriter) list(class string, items []string) {
 }
 
 func (h Heading) html(w *htmlWriter) {
-	w.element(fmt.Sprint("h", min(max(h.Level, 1), 6)), toneClasses[h.Tone], escape(h.Text))
+	tag := fmt.Sprint("h", min(max(h.Level, 1), 6))
+	if h.Linked {
+		fmt.Fprintf(w, `<%s id="%s">%s</%[1]s>`, tag, anchor(h.Text), escape(h.Text))
+		return
+	}
+	w.element(tag, toneClasses[h.Tone], escape(h.Text))
+}
+
+func (c Contents) html(w *htmlWriter) {
+	link := func(l Link) string { return fmt.Sprintf(`<a href="#%s">%s</a>`, anchor(l.Heading), escape(l.Text)) }
+	w.WriteString("<nav><ul>")
+	for _, section := range c {
+		w.element("li", "", section.format(link))
+	}
+	w.WriteString("</ul></nav>")
 }
 
 func (p Paragraph) html(w *htmlWriter) {
-	w.element("p", "", escape(strings.Join(strings.Fields(string(p)), " ")))
+	w.element("p", "", escape(oneLine(string(p))))
 }
 
 func (l List) html(w *htmlWriter)  { w.list("", l) }
@@ -76,8 +90,23 @@ func (c Code) html(w *htmlWriter) {
 	w.element("pre", "", html.EscapeString(strings.Join(c.lines(), "\n")))
 }
 
+func (l Listings) html(w *htmlWriter) {
+	w.WriteString(`<div class="listings">`)
+	for _, listing := range l {
+		w.WriteString("<figure>")
+		w.element("figcaption", "", escape(listing.Title))
+		w.element("pre", "", highlight(strings.Join(listing.Code.lines(), "\n")))
+		w.WriteString("</figure>")
+	}
+	w.WriteString("</div>")
+}
+
 func (d Details) html(w *htmlWriter) {
-	w.WriteString("<details open>")
+	if d.Closed {
+		w.WriteString(`<details class="aside">`)
+	} else {
+		w.WriteString("<details open>")
+	}
 	w.element("summary", "", escape(d.Summary))
 	for _, b := range d.Blocks {
 		b.html(w)
@@ -94,44 +123,67 @@ func (f Figure) html(w *htmlWriter) {
 }
 
 func (t Table) html(w *htmlWriter) {
-	aligns := make([]string, len(t.Columns))
-	class := ""
-	if t.Plots != nil {
-		class = ` class="plotted"`
+	w.WriteString(`<div class="scroll" tabindex="0">`)
+	switch {
+	case t.KeepColumns:
+		w.WriteString(`<table class="columns">`)
+	case t.Plots != nil:
+		w.WriteString(`<table class="plotted">`)
+	default:
+		w.WriteString("<table>")
 	}
-	fmt.Fprintf(w, `<div class="scroll" tabindex="0"><table%s><thead><tr>`, class)
-	for i, c := range t.Columns {
-		if c.Right {
-			aligns[i] = "n "
-		}
+	if t.Caption != "" {
+		w.element("caption", "", escape(t.Caption))
+	}
+	t.htmlHead(w)
+	var notes footnotes
+	t.htmlBody(w, &notes)
+	w.WriteString("</table></div>")
+	if len(notes.lines) > 0 {
+		w.list("facts", notes.lines)
+	}
+}
+
+func (t Table) htmlHead(w *htmlWriter) {
+	w.WriteString("<thead><tr>")
+	for _, c := range t.Columns {
 		lines := c.heading()
-		for j, line := range lines {
-			lines[j] = escape(line)
+		for i, line := range lines {
+			lines[i] = escape(line)
 		}
-		w.element("th", aligns[i], strings.Join(lines, " <br>"))
+		w.element("th", c.class(Plain), strings.Join(lines, " <br>"))
 	}
 	if t.Plots != nil {
 		w.element("th", "plot", legend(t.Series))
 	}
-	w.WriteString("</tr></thead><tbody>\n")
-	var notes footnotes
+	w.WriteString("</tr></thead>")
+}
+
+func (t Table) htmlBody(w *htmlWriter, notes *footnotes) {
+	w.WriteString("<tbody>\n")
 	axis := t.axis()
 	for r, row := range t.Rows {
 		w.WriteString("<tr>")
-		for i := range t.Columns {
+		for i, column := range t.Columns {
 			var c Cell
 			if i < len(row) {
 				c = row[i]
 			}
-			w.element("td", aligns[i]+toneClasses[c.Tone], escape(c.Text)+notes.mark(c.Notes))
+			w.element("td", column.class(c.Tone), escape(c.Text)+notes.mark(c.Notes))
 		}
 		if t.Plots != nil {
-			w.element("td", "plot", t.Plots[r].svg(axis(t.Plots[r])))
+			plot := t.Plots[r]
+			w.element("td", "plot", plot.svg(axis(plot)))
 		}
 		w.WriteString("</tr>\n")
 	}
-	w.WriteString("</tbody></table></div>")
-	if len(notes.lines) > 0 {
-		w.list("facts", notes.lines)
+	w.WriteString("</tbody>")
+}
+
+// class returns the classes of a cell in the column.
+func (c Column) class(tone Tone) string {
+	if c.Right {
+		return strings.TrimSpace("n " + toneClasses[tone])
 	}
+	return toneClasses[tone]
 }

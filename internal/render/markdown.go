@@ -7,17 +7,9 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
-
-	"github.com/olekukonko/tablewriter/renderer"
-	"github.com/olekukonko/tablewriter/tw"
 )
 
-type markdownWriter struct {
-	*bytes.Buffer
-	*grids
-}
-
-var markdownFrame = frame{func() tw.Renderer { return renderer.NewMarkdown() }, tw.PaddingDefault, "| ", " | ", " |\n"}
+type markdownWriter struct{ *bytes.Buffer }
 
 var (
 	markdownEscaper = strings.NewReplacer(
@@ -38,6 +30,7 @@ func inline(s string) string {
 	if s == "~" { // "no change": alone, it strikes nothing out
 		return s
 	}
+	// Every match has one of these characters, which are quicker to look for.
 	if !strings.ContainsAny(s, "@#:w") || !autoLink.MatchString(s) {
 		return markdownEscaper.Replace(s)
 	}
@@ -54,12 +47,21 @@ func inline(s string) string {
 
 // prose is inline for text that starts a line.
 func prose(s string) string {
-	return blockMarker.ReplaceAllString(inline(strings.Join(strings.Fields(s), " ")), `$1$3\$2$4`)
+	return blockMarker.ReplaceAllString(inline(oneLine(s)), `$1$3\$2$4`)
 }
 
+// toneMarks stand in for colour, which Markdown lacks.
+var toneMarks = map[Tone]string{Good: "✅ ", Bad: "❌ ", Warn: "⚠️ "}
+
 func (h Heading) markdown(w *markdownWriter) {
-	marks := [...]string{Good: "✅ ", Bad: "❌ ", Warn: "⚠️ ", Muted: ""}
-	fmt.Fprintf(w, "%s %s%s\n", strings.Repeat("#", max(h.Level, 1)), marks[h.Tone], inline(h.Text))
+	fmt.Fprintf(w, "%s %s%s\n", strings.Repeat("#", max(h.Level, 1)), toneMarks[h.Tone], inline(h.Text))
+}
+
+func (c Contents) markdown(w *markdownWriter) {
+	link := func(l Link) string { return fmt.Sprintf("[%s](#%s)", inline(l.Text), anchor(l.Heading)) }
+	for _, section := range c {
+		fmt.Fprintln(w, "-", section.format(link))
+	}
 }
 
 func (p Paragraph) markdown(w *markdownWriter) { fmt.Fprintln(w, prose(string(p))) }
@@ -71,12 +73,25 @@ func (l List) markdown(w *markdownWriter) {
 }
 
 func (c Code) markdown(w *markdownWriter) {
+	// The fence must be longer than any in the text.
 	fence := "```"
 	for _, run := range backticks.FindAllString(c.Text, -1) {
 		fence = max(fence, run+"`")
 	}
 	fmt.Fprintf(w, "%s%s\n%s\n%s\n", fence, c.Language, strings.Join(c.lines(), "\n"), fence)
 }
+
+func (l Listings) markdown(w *markdownWriter) {
+	for i, listing := range l {
+		if i > 0 {
+			fmt.Fprintln(w)
+		}
+		w.caption(listing.Title)
+		listing.Code.markdown(w)
+	}
+}
+
+func (w *markdownWriter) caption(s string) { fmt.Fprintf(w, "**%s**\n\n", inline(oneLine(s))) }
 
 func (f Facts) markdown(w *markdownWriter) { List(f).markdown(w) }
 
@@ -98,24 +113,55 @@ func (f Figure) markdown(w *markdownWriter) {
 }
 
 func (t Table) markdown(w *markdownWriter) {
-	header := make([]string, len(t.Columns))
+	if t.Caption != "" {
+		w.caption(t.Caption)
+	}
+	head := make([]string, len(t.Columns))
 	for i, c := range t.Columns {
-		header[i] = inline(strings.TrimSpace(strings.Join(c.heading(), " ")))
+		head[i] = inline(strings.TrimSpace(strings.Join(c.heading(), " ")))
 	}
 	var notes footnotes
-	rows := make([][]string, len(t.Rows))
-	for r, row := range t.Rows {
-		rows[r] = make([]string, len(t.Columns))
+	rows := [][]string{head}
+	for _, row := range t.Rows {
+		cells := make([]string, len(t.Columns))
 		for i, c := range row {
-			text := inline(strings.Join(strings.Fields(c.Text), " "))
-			if c.Tone == Bad && text != "" {
-				text = "🔴 **" + text + "**"
-			}
-			rows[r][i] = text + notes.mark(c.Notes)
+			cells[i] = c.markdown() + notes.mark(c.Notes)
+		}
+		rows = append(rows, cells)
+	}
+
+	g := newGrid(t.Columns, rows)
+	for r, row := range rows {
+		w.WriteString("| ")
+		g.writeRow(w.Buffer, row, " | ")
+		w.WriteString(" |\n")
+		if r == 0 {
+			w.rule(g)
 		}
 	}
-	w.layOut(w.Buffer, t, markdownFrame, header, rows)
 	for _, note := range notes.lines {
 		fmt.Fprintf(w, "\n%s\n", prose(note))
 	}
+}
+
+// rule writes the line under a table's head, which has a colon at the side that
+// each column is aligned to.
+func (w *markdownWriter) rule(g grid) {
+	for i, c := range g.columns {
+		dashes := strings.Repeat("-", g.widths[i]+1)
+		if c.Right {
+			w.WriteString("|" + dashes + ":")
+		} else {
+			w.WriteString("|:" + dashes)
+		}
+	}
+	w.WriteString("|\n")
+}
+
+func (c Cell) markdown() string {
+	text := inline(oneLine(c.Text))
+	if c.Tone == Bad && text != "" {
+		return "🔴 **" + text + "**"
+	}
+	return text
 }

@@ -44,7 +44,7 @@ func (p Plot) svg(lo, hi float64) string {
 		return ""
 	}
 	// The axis spans at least a fifth of the value, or noise would look like change.
-	middle := lo/2 + hi/2
+	middle := lo/2 + hi/2 // their sum may overflow
 	span := max(hi-lo, math.Abs(middle)/5, math.SmallestNonzeroFloat64)
 
 	svg := fmt.Appendf(nil, `<svg viewBox="0 0 %d %d" aria-hidden="true">`, plotWidth, laneHeight*len(p))
@@ -57,7 +57,9 @@ func (p Plot) svg(lo, hi float64) string {
 			x := plotWidth/2 + (v-middle)/span*(plotWidth-2*plotMargin)
 			if x >= 0 && x < plotWidth && !drawn[int(x)] {
 				drawn[int(x)] = true
-				svg = append(strconv.AppendInt(append(svg, 'M'), int64(x), 10), dot...)
+				svg = append(svg, 'M')
+				svg = strconv.AppendInt(svg, int64(x), 10)
+				svg = append(svg, dot...)
 			}
 		}
 		svg = append(svg, `"/>`...)

@@ -5,10 +5,6 @@ import (
 	"io"
 	"os"
 	"runtime"
-	"strconv"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/term"
 )
@@ -30,13 +26,12 @@ type Printer struct {
 	colour  bool
 	width   int // at which prose is wrapped
 	started bool
-	grids   grids
 }
 
 // NewPrinter returns a Printer that writes to w. Text is coloured only if w is
 // a terminal and NO_COLOR is not set.
 func NewPrinter(w io.Writer, format Format) *Printer {
-	return &Printer{w: w, format: format, colour: showsColour(w), width: proseWidth(w), grids: grids{heads: map[string]string{}}}
+	return &Printer{w: w, format: format, colour: showsColour(w), width: proseWidth(w)}
 }
 
 // Write writes a whole document.
@@ -63,11 +58,11 @@ func (p *Printer) Print(blocks ...Block) error {
 		p.started = true
 		switch p.format {
 		case Markdown:
-			b.markdown(&markdownWriter{&buf, &p.grids})
+			b.markdown(&markdownWriter{&buf})
 		case HTML:
 			b.html(&htmlWriter{&buf})
 		default:
-			b.text(&textWriter{&buf, &p.grids, p.colour, p.width})
+			b.text(&textWriter{&buf, p.colour, p.width})
 		}
 		if _, err := p.w.Write(buf.Bytes()); err != nil {
 			return err
@@ -85,50 +80,28 @@ func (p *Printer) Close() error {
 	return err
 }
 
+// A file is a writer that may be a terminal.
+type file interface{ Fd() uintptr }
+
 // proseWidth returns textWidth, or the width of a terminal that is narrower.
 func proseWidth(w io.Writer) int {
-	if f, ok := w.(interface{ Fd() uintptr }); ok {
-		if columns, _, err := term.GetSize(int(f.Fd())); err == nil && columns > 0 {
-			return min(columns, textWidth)
-		}
+	f, ok := w.(file)
+	if !ok {
+		return textWidth
 	}
-	return textWidth
+	columns, _, err := term.GetSize(int(f.Fd()))
+	if err != nil || columns <= 0 {
+		return textWidth
+	}
+	return min(columns, textWidth)
 }
 
 func showsColour(w io.Writer) bool {
-	f, ok := w.(interface{ Fd() uintptr })
+	f, ok := w.(file)
+	if !ok || !term.IsTerminal(int(f.Fd())) {
+		return false
+	}
 	// Windows Terminal reads escape codes unasked; the old console does not.
 	oldConsole := runtime.GOOS == "windows" && os.Getenv("WT_SESSION") == ""
-	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && !oldConsole
+	return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && !oldConsole
 }
-
-// Printable spells out whatever in s would steer a terminal or reorder a line,
-// as Go source does: "\x1b".
-func Printable(s string) string {
-	steers := func(r rune) bool {
-		return r < ' ' || r > '~' && (r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp))
-	}
-	if !strings.ContainsFunc(s, steers) {
-		return s
-	}
-	var b strings.Builder
-	for _, r := range s {
-		if steers(r) {
-			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
-}
-
-// lines returns the printable lines of c, with tabs as four spaces.
-func (c Code) lines() []string {
-	lines := strings.Split(strings.TrimRight(strings.ReplaceAll(c.Text, "\t", "    "), "\n"), "\n")
-	for i, line := range lines {
-		lines[i] = Printable(line)
-	}
-	return lines
-}
-
-func (f Figure) code() Code { return Code{Text: strings.Join(f.Lines, "\n")} }

@@ -5,7 +5,6 @@ import (
 	"flag"
 	"math"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 
@@ -34,6 +33,21 @@ var sample = []Block{
 	},
 	Details{Summary: hostile, Blocks: []Block{Paragraph("Folded.")}},
 	Figure{Lines: []string{"a ██"}, SVG: "<svg></svg>", Image: "img/a b.svg", Alt: "A bar"},
+	Contents{
+		{Link: Link{"Loops", "Each: for-of, or map + All?"}, Parts: []Link{{"one", "One"}, {hostile, hostile}}},
+		{Link: Link{"Größe", "Größe"}},
+	},
+	Heading{Level: 2, Text: "Each: for-of, or map + All?", Linked: true},
+	Details{Summary: "The code", Closed: true, Blocks: []Block{Listings{
+		{"Go", Code{"go", "return \"// <b>\" < format // if <i>\n"}},
+		{hostile, Code{"js", "await f('it\\'s', `<i>`);\n"}},
+	}}},
+	Table{
+		Caption:     hostile,
+		Columns:     []Column{{}, {}, {Title: "n", Right: true}},
+		Rows:        [][]Cell{{{Text: "👩‍💻 e\u0301"}, {}, {Text: "1"}}, {{Text: "abcde"}}},
+		KeepColumns: true,
+	},
 }
 
 func TestGolden(t *testing.T) {
@@ -76,28 +90,6 @@ func TestColourKeepsColumns(t *testing.T) {
 	want := strings.Replace(plain.String(), "+9%", "\x1b[1;31m+9%\x1b[0m", 1)
 	if diff := cmp.Diff(want, coloured.String()); diff != "" {
 		t.Error(diff)
-	}
-}
-
-func TestLongTableLooksLikeAShortOne(t *testing.T) {
-	short := sample[5].(Table)
-	long := short
-	long.Rows = slices.Repeat(short.Rows, manyRows)
-	for _, format := range []Format{Text, Markdown} {
-		var lines [2][]string
-		for i, table := range []Table{short, long} {
-			var out strings.Builder
-			p := NewPrinter(&out, format)
-			p.colour = true
-			if err := p.Print(table); err != nil {
-				t.Fatal(err)
-			}
-			lines[i] = strings.Split(out.String(), "\n")
-		}
-		extra := len(long.Rows) - len(short.Rows)
-		if diff := cmp.Diff(lines[0], slices.Delete(lines[1], 3, 3+extra)); diff != "" {
-			t.Errorf("%s: %s", format, diff)
-		}
 	}
 }
 

@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -22,25 +23,29 @@ func Splice(doc string, blocks ...Block) (string, error) {
 	newline, fence := "\n", ""
 	for line := range strings.Lines(doc) {
 		text := strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))
-		switch run := codeFence.FindString(text); {
+		run := codeFence.FindString(text)
+		switch {
 		case fence != "": // markers in a code block are an example
 			if run == text && strings.HasPrefix(run, fence) {
 				fence = ""
 			}
-		case run != "" && !strings.Contains(text[len(run):], "`"):
+		case run != "" && !strings.Contains(text[len(run):], "`"): // or it is a span of code
 			fence = run
 		case text == beginMarker:
-			markers, from = append(markers, text), offset+len(line)
+			markers = append(markers, text)
+			from = offset + len(line)
 			if strings.HasSuffix(line, "\r\n") {
 				newline = "\r\n"
 			}
 		case text == endMarker:
-			markers, to = append(markers, text), offset
+			markers = append(markers, text)
+			to = offset
 		}
 		offset += len(line)
 	}
-	if len(markers) != 2 || markers[0] != beginMarker || markers[1] != endMarker {
-		return "", fmt.Errorf("expected one line %s and, after it, one line %s; put them where the tables belong", beginMarker, endMarker)
+	if !slices.Equal(markers, []string{beginMarker, endMarker}) {
+		return "", fmt.Errorf("expected one line %s and, after it, one line %s; put them where the tables belong",
+			beginMarker, endMarker)
 	}
 	var body strings.Builder
 	if err := Write(&body, Markdown, blocks...); err != nil {

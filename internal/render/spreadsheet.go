@@ -15,8 +15,8 @@ func SpreadsheetText(s string) string {
 	if isFormula(s) {
 		s = "'" + s
 	}
-	steers := func(r rune) bool { return r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) }
-	if strings.ContainsFunc(s, steers) {
+	isControl := func(r rune) bool { return r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) }
+	if strings.ContainsFunc(s, isControl) {
 		return Printable(s)
 	}
 	return s

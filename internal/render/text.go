@@ -2,11 +2,8 @@ package render
 
 import (
 	"bytes"
+	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"github.com/olekukonko/tablewriter/renderer"
-	"github.com/olekukonko/tablewriter/tw"
 )
 
 // textWidth is the column at which prose is wrapped.
@@ -14,25 +11,11 @@ const textWidth = 100
 
 type textWriter struct {
 	*bytes.Buffer
-	*grids
 	colour bool
 	width  int
 }
 
-var textFrame = frame{ruledOnce, tw.PaddingNone, "", "  ", "\n"}
-
-// ruledOnce draws a rule under the header, and no other.
-func ruledOnce() tw.Renderer {
-	return renderer.NewBlueprint(tw.Rendition{
-		Borders: tw.BorderNone,
-		Symbols: tw.NewSymbolCustom("rule").WithRow("─").WithColumn("  ").WithCenter("  "),
-		Settings: tw.Settings{
-			Separators: tw.Separators{BetweenColumns: tw.On, BetweenRows: tw.Off},
-			Lines:      tw.Lines{ShowHeaderLine: tw.On},
-		},
-	})
-}
-
+// toneCodes are the terminal's codes for green, bold red, yellow and faint.
 var toneCodes = [...]string{Good: "32", Bad: "1;31", Warn: "33", Muted: "2"}
 
 func (w *textWriter) paint(s, code string) string {
@@ -54,10 +37,9 @@ func (w *textWriter) wrap(lead, s string) {
 	column := len(lead)
 	for word := range strings.FieldsSeq(s) {
 		word = Printable(word)
-		width := utf8.RuneCountInString(word)
 		switch {
-		case column == len(lead):
-		case column+1+width > w.width:
+		case column == len(lead): // the first word
+		case column+1+width(word) > w.width:
 			w.WriteString("\n" + strings.Repeat(" ", len(lead)))
 			column = len(lead)
 		default:
@@ -65,17 +47,23 @@ func (w *textWriter) wrap(lead, s string) {
 			column++
 		}
 		w.WriteString(word)
-		column += width
+		column += width(word)
 	}
 	w.WriteByte('\n')
 }
 
 func (h Heading) text(w *textWriter) {
-	code := "1"
+	code := "1" // bold
 	if h.Tone != Plain {
 		code += ";" + toneCodes[h.Tone]
 	}
 	w.line(w.paint(Printable(h.Text), code))
+}
+
+func (c Contents) text(w *textWriter) {
+	for _, section := range c {
+		w.wrap("- ", section.format(func(l Link) string { return l.Text }))
+	}
 }
 
 func (p Paragraph) text(w *textWriter) { w.wrap("", string(p)) }
@@ -89,6 +77,16 @@ func (l List) text(w *textWriter) {
 func (c Code) text(w *textWriter) {
 	for _, line := range c.lines() {
 		w.line(strings.TrimRight("    "+line, " "))
+	}
+}
+
+func (l Listings) text(w *textWriter) {
+	for i, listing := range l {
+		if i > 0 {
+			w.line("")
+		}
+		w.line(Printable(listing.Title))
+		listing.Code.text(w)
 	}
 }
 
@@ -109,25 +107,54 @@ func (d Details) text(w *textWriter) {
 func (f Figure) text(w *textWriter) { Facts(f.Lines).text(w) }
 
 func (t Table) text(w *textWriter) {
-	depth := 0
-	for _, c := range t.Columns {
-		depth = max(depth, len(c.Above))
+	if t.Caption != "" {
+		w.line(Printable(t.Caption))
 	}
-	header := make([]string, len(t.Columns))
+	var notes footnotes
+	head := t.textHead()
+	rows := slices.Concat(head, t.textBody(w, &notes))
+	g := newGrid(t.Columns, rows)
+
+	rule := make([]string, len(t.Columns))
+	for i, n := range g.widths {
+		rule[i] = strings.Repeat("─", n)
+	}
+	var line bytes.Buffer
+	for _, row := range slices.Insert(rows, len(head), rule) {
+		line.Reset()
+		g.writeRow(&line, row, "  ")
+		w.Write(bytes.TrimRight(line.Bytes(), " "))
+		w.WriteByte('\n')
+	}
+	Facts(notes.lines).text(w)
+}
+
+// textHead returns the rows over the rule. The titles are all in the last.
+func (t Table) textHead() [][]string {
+	depth := 1
+	for _, c := range t.Columns {
+		depth = max(depth, len(c.heading()))
+	}
+	rows := make([][]string, depth)
+	for r := range rows {
+		rows[r] = make([]string, len(t.Columns))
+	}
 	for i, c := range t.Columns {
 		lines := c.heading()
 		for j, line := range lines {
-			lines[j] = Printable(line)
+			rows[depth-len(lines)+j][i] = Printable(line)
 		}
-		header[i] = strings.Repeat(" \n", depth-len(c.Above)) + strings.Join(lines, "\n")
 	}
+	return rows
+}
 
+// textBody returns the rows under the rule, and adds their notes.
+func (t Table) textBody(w *textWriter, notes *footnotes) [][]string {
 	// Numbers stay aligned if each is followed by as much as the longest mark.
-	var notes footnotes
 	markWidths := make([]int, len(t.Columns))
 	for _, row := range t.Rows {
 		for i, c := range row {
-			markWidths[i] = max(markWidths[i], utf8.RuneCountInString(notes.mark(c.Notes)))
+			markWidths[i] = max(markWidths[i], width(notes.mark(c.Notes)))
 		}
 	}
 	rows := make([][]string, len(t.Rows))
@@ -136,18 +163,10 @@ func (t Table) text(w *textWriter) {
 		for i, c := range row {
 			mark := notes.mark(c.Notes)
 			if t.Columns[i].Right {
-				mark += strings.Repeat(" ", markWidths[i]-utf8.RuneCountInString(mark))
+				mark += strings.Repeat(" ", markWidths[i]-width(mark))
 			}
 			rows[r][i] = w.paint(Printable(c.Text), toneCodes[c.Tone]) + mark
 		}
 	}
-
-	var grid bytes.Buffer
-	w.layOut(&grid, t, textFrame, header, rows)
-	w.Grow(grid.Len())
-	for line := range bytes.Lines(grid.Bytes()) {
-		w.Write(bytes.TrimRight(line, " \n"))
-		w.WriteByte('\n')
-	}
-	Facts(notes.lines).text(w)
+	return rows
 }
