@@ -3,8 +3,8 @@
 //	go test ./bench -bench .                  # on the real clock
 //	go test ./bench -bench . -clock virtual   # exactly, in a second
 //
-// The benchmarks live in ordinary files, so that the report command can run the
-// same code with no Go toolchain.
+// It holds all that runs a case on an engine, in ordinary files, so that the
+// report command can run the same code with no Go toolchain: see [Measure].
 package bench
 
 import (
@@ -22,6 +22,10 @@ import (
 	"github.com/waitbench/waitbench/waittest"
 )
 
+// Headline is the suite that the report command runs by default, and whose
+// recorded waits it keeps.
+const Headline = "chapter"
+
 // largeSize is the least size that -short leaves out.
 const largeSize = 100_000
 
@@ -29,12 +33,13 @@ const largeSize = 100_000
 type harness struct {
 	clock   scenarios.Clock
 	engines []scenarios.Engine
-	notes   bool // print what only the report command reads
+	child   bool // this process is for one case, and [Measure] reads what it prints
 }
 
 // run runs every case of the scenario that b is named after.
 func (h *harness) run(b *testing.B) {
-	i := slices.IndexFunc(scenarios.All(), func(s *scenarios.Scenario) bool { return "Benchmark"+s.Name == b.Name() })
+	name := strings.TrimPrefix(b.Name(), "Benchmark")
+	i := slices.IndexFunc(scenarios.All(), func(s *scenarios.Scenario) bool { return s.Name == name })
 	if i < 0 {
 		b.Fatal("there is no scenario of this name")
 	}
@@ -60,26 +65,34 @@ func (h *harness) runCase(parent *testing.B, c scenarios.Case) {
 	)
 	_, name, _ := strings.Cut(c.Name(), "/")
 	parent.Run(name, func(b *testing.B) {
-		if failure == nil { // -count would go on, and an engine that hangs is slow to fail
-			switch {
-			case h.clock == scenarios.Virtual:
-				last, failure = measureVirtual(b, c)
-			case c.Scenario.PerOp:
-				failure = measureOps(b, runner)
-			default:
-				last, failure = measureReal(b, c, runner)
-			}
+		// -count would go on after a failure, and an engine that hangs is slow to fail.
+		if failure == nil {
+			last, failure = h.measure(b, c, runner)
 		}
 		if failure != nil {
 			b.Fatal(failure)
 		}
 	})
-	switch {
-	case errors.Is(failure, ErrWrong):
-		fmt.Print(Note(NoteWrong, c.Name()+" "+failure.Error()))
-	case failure == nil && h.notes && c.Scenario.Topic.Suite == Headline && len(last.Waits) > 0:
-		fmt.Print(waitsNote(c, last.Waits))
+	if wrong, ok := errors.AsType[WrongError](failure); ok {
+		fmt.Println(Note{NoteWrong, c.Name() + " " + wrong.Error()})
 	}
+	if h.child && failure == nil && c.Scenario.Topic.Suite == Headline && len(last.Waits) > 0 {
+		fmt.Println(waitsNote(c, last.Waits))
+	}
+}
+
+// measure reports one result to b. It returns the last run, where it sees that.
+func (h *harness) measure(b *testing.B, c scenarios.Case, runner *Runner) (last scenarios.Sample, _ error) {
+	switch {
+	case h.clock == scenarios.Virtual:
+		return measureVirtual(b, c)
+	case c.Scenario.PerOp:
+		return last, measureOps(b, runner)
+	case c.Scenario.Isolated && !c.Engine.JavaScript() && !h.child:
+		// This process has run other cases, so its peak memory says nothing.
+		return last, measureInChildren(b, c)
+	}
+	return measureReal(b, c, runner)
 }
 
 // useFirstCPU applies the first value of -cpu. Package testing does that only
@@ -111,20 +124,40 @@ func reported(s *scenarios.Scenario, clock scenarios.Clock) []*scenarios.Metric 
 // measureReal reports the mean of each metric. Even ns/op is the scenario's own
 // figure, which leaves out an engine's start and the checking.
 func measureReal(b *testing.B, c scenarios.Case, runner *Runner) (last scenarios.Sample, err error) {
-	metrics := reported(c.Scenario, scenarios.Real)
-	sums := make([]float64, len(metrics))
+	sums := map[string]float64{}
 	for b.Loop() {
-		if last, err = runner.Run(b.Context(), c.Style.N); err != nil {
+		last, err = runner.Run(b.Context(), c.Style.N)
+		if err != nil {
 			return last, err
 		}
-		for i, m := range metrics {
-			sums[i] += m.Of(last)
+		for _, m := range reported(c.Scenario, scenarios.Real) {
+			sums[m.Unit(scenarios.Real)] += m.Of(last)
 		}
 	}
-	for i, m := range metrics {
-		b.ReportMetric(sums[i]/float64(b.N), m.Unit(scenarios.Real))
-	}
+	reportMeans(b, sums)
 	return last, nil
+}
+
+// measureInChildren is measureReal with a fresh process for each run.
+func measureInChildren(b *testing.B, c scenarios.Case) error {
+	sums := map[string]float64{}
+	for b.Loop() {
+		m, err := Measure(b.Context(), scenarios.Real, c, 1)
+		if err != nil {
+			return err
+		}
+		for unit, v := range Figures(m.Results[0]) {
+			sums[unit] += v
+		}
+	}
+	reportMeans(b, sums)
+	return nil
+}
+
+func reportMeans(b *testing.B, sums map[string]float64) {
+	for unit, sum := range sums {
+		b.ReportMetric(sum/float64(b.N), unit)
+	}
 }
 
 // warmUpOps is enough for a JavaScript engine to optimise an operation.
@@ -152,7 +185,8 @@ func measureVirtual(b *testing.B, c scenarios.Case) (last scenarios.Sample, fail
 		s, err := RunVirtual(c, e)
 		mu.Lock()
 		defer mu.Unlock()
-		if last = s; err != nil {
+		last = s
+		if err != nil {
 			failure = err
 			return
 		}

@@ -2,7 +2,6 @@ package bench
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -22,8 +21,14 @@ func encode(value any, err error) string {
 	return string(text)
 }
 
-// ErrWrong is the error of a run that did not do what its style declares.
-var ErrWrong = errors.New("wrong value")
+// A WrongError is the error of a run that did not do what its style declares.
+type WrongError string
+
+func (e WrongError) Error() string { return string(e) }
+
+func wrongf(format string, args ...any) error {
+	return WrongError("wrong value: " + fmt.Sprintf(format, args...))
+}
 
 // check holds a run of size n against the declaration.
 func check(c scenarios.Case, s scenarios.Sample, n int) error {
@@ -36,11 +41,11 @@ func check(c scenarios.Case, s scenarios.Sample, n int) error {
 	}
 	switch {
 	case s.Value != want:
-		return fmt.Errorf("%w: got %.200s, want %.200s", ErrWrong, s.Value, want)
+		return wrongf("got %.200s, want %.200s", s.Value, want)
 	case events != nil && !slices.Equal(s.Events, events):
-		return fmt.Errorf("%w: events came as %q, want %q", ErrWrong, s.Events, events)
+		return wrongf("events came as %q, want %q", s.Events, events)
 	case c.Style.Limit > 0 && timeline.Peak(s.Waits) > c.Style.Limit:
-		return fmt.Errorf("%w: %d waits in flight, over the limit of %d", ErrWrong, timeline.Peak(s.Waits), c.Style.Limit)
+		return wrongf("%d waits in flight, over the limit of %d", timeline.Peak(s.Waits), c.Style.Limit)
 	}
 	return nil
 }

@@ -17,7 +17,7 @@ import (
 var suite = &harness{clock: scenarios.Real}
 
 func TestMain(m *testing.M) {
-	serveIfEngine()
+	ServeIfAsked()
 	flag.Func("clock", "measure on the `real` or the virtual clock", func(name string) (err error) {
 		suite.clock, err = ParseClock(name)
 		return err
@@ -95,6 +95,11 @@ func TestOutput(t *testing.T) {
 			" 10.00 flushes/op":                        1,
 			" late-ns/op":                              1,
 			" allocs/op":                               1,
+		}},
+		// Each of these runs is a child.
+		{"-test.bench FanOut/loop/promises/n=10000$ -test.benchtime 2x -test.cpu 3", map[string]int{
+			"BenchmarkFanOut/engine=loop/style=promises/n=10000-3 2 ": 1,
+			" late-ns/op": 1,
 		}},
 	} {
 		out := runSelf(t, append(strings.Fields(test.args), "-test.run=^$")...)

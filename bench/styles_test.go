@@ -130,7 +130,7 @@ func TestWrongRunsFail(t *testing.T) {
 		c := mustLookUp(t, scenarios.Virtual, name)
 		style := *c.Style
 		style.Loop, c.Style = wrong, &style
-		if _, err := runVirtual(t, c); !errors.Is(err, ErrWrong) {
+		if _, err := runVirtual(t, c); !errors.As(err, new(WrongError)) {
 			t.Errorf("%s: got %v, want a wrong value", name, err)
 		}
 	}

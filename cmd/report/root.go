@@ -47,7 +47,7 @@ Examples:
 
 // usageError puts a mistake in one line, in place of the whole help.
 func usageError(_ context.Context, cmd *cli.Command, err error, _ bool) error {
-	if !strings.Contains(err.Error(), "not defined") {
+	if !strings.Contains(err.Error(), "not defined") { // the library has no type or value for it
 		return err
 	}
 	var names []string

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -12,7 +13,6 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/waitbench/waitbench/bench"
-	"github.com/waitbench/waitbench/internal/measure"
 	"github.com/waitbench/waitbench/internal/render"
 	"github.com/waitbench/waitbench/internal/suite"
 	"github.com/waitbench/waitbench/scenarios"
@@ -32,16 +32,23 @@ func runCommand() *cli.Command {
   report run -suite waiting -clock virtual
   report run -bench Retry -engine loop,bun -o retry.txt`,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "suite", DefaultText: "chapter; all with -bench or -list", Usage: "run the `SUITE` chapter, waiting, cost or all"},
+			&cli.StringFlag{
+				Name: "suite", Usage: "run the `SUITE` chapter, waiting, cost or all",
+				DefaultText: "chapter; all with -bench or -list",
+			},
 			&cli.StringFlag{Name: "bench", Usage: "run only the benchmarks that match `REGEXP`"},
-			&cli.StringFlag{Name: "engine", DefaultText: "loop,go, and node if it is on PATH", Usage: "run on this `LIST` of loop, go, node and bun"},
-			&cli.StringFlag{Name: "clock", Value: string(scenarios.Real), Usage: "measure on the real or the virtual `CLOCK`"},
-			&cli.IntFlag{Name: "count", DefaultText: "6; 1 on the virtual clock", Usage: "take `N` samples of each benchmark", Validator: func(n int) error {
-				if n < 1 || n > maxSamples {
-					return fmt.Errorf("it must be from 1 to %d", maxSamples)
-				}
-				return nil
-			}},
+			&cli.StringFlag{
+				Name: "engine", Usage: "run on this `LIST` of loop, go, node and bun",
+				DefaultText: "loop,go, and node if it is on PATH",
+			},
+			&cli.StringFlag{
+				Name: "clock", Usage: "measure on the real or the virtual `CLOCK`",
+				Value: string(scenarios.Real),
+			},
+			&cli.IntFlag{
+				Name: "count", Usage: "take `N` samples of each benchmark",
+				DefaultText: "6; 1 on the virtual clock", Validator: checkSamples,
+			},
 			&cli.StringFlag{Name: "o", TakesFile: true, Usage: "keep the raw run in `FILE`"},
 			formatFlag(),
 			&cli.BoolFlag{Name: "list", Usage: "list the scenarios, and measure nothing"},
@@ -50,28 +57,40 @@ func runCommand() *cli.Command {
 	}
 }
 
+func checkSamples(n int) error {
+	if n < 1 || n > maxSamples {
+		return fmt.Errorf("it must be from 1 to %d", maxSamples)
+	}
+	return nil
+}
+
 func runRun(ctx context.Context, cmd *cli.Command) error {
 	if cmd.NArg() > 0 {
 		var names []string
 		for _, c := range cmd.Root().VisibleCommands() {
 			names = append(names, c.Name)
 		}
-		return fmt.Errorf("unexpected %q; run takes only flags, and the commands are %s", cmd.Args().First(), strings.Join(names, ", "))
+		return fmt.Errorf("unexpected %q; run takes only flags, and the commands are %s",
+			cmd.Args().First(), strings.Join(names, ", "))
 	}
 	clock, err := bench.ParseClock(cmd.String("clock"))
 	if err != nil {
 		return err
 	}
+	// Every child needs it, so say so once.
+	if err := checkTempDir(); err != nil && !cmd.Bool("list") {
+		return fmt.Errorf("%w; set TMPDIR to a directory that can be written", err)
+	}
 	name := bench.Headline
 	if cmd.IsSet("bench") || cmd.Bool("list") {
-		name = measure.AllSuites
+		name = suite.AllSuites
 	}
 	name = cmp.Or(cmd.String("suite"), name)
 	setup, err := findEngines(ctx, cmd, clock)
 	if err != nil {
 		return err
 	}
-	cases, err := measure.Select(name, cmd.String("bench"), clock, setup.Engines)
+	cases, err := suite.Select(name, cmd.String("bench"), setup)
 	if err != nil {
 		return err
 	}
@@ -89,6 +108,14 @@ func runRun(ctx context.Context, cmd *cli.Command) error {
 	return measureAndPrint(ctx, cmd, setup, cases)
 }
 
+func checkTempDir() error {
+	dir, err := os.MkdirTemp("", "waitbench-")
+	if err != nil {
+		return err
+	}
+	return os.Remove(dir)
+}
+
 // findEngines looks for the engines of -engine. One that is named must work.
 func findEngines(ctx context.Context, cmd *cli.Command, clock scenarios.Clock) (*bench.Setup, error) {
 	if !cmd.IsSet("engine") {
@@ -104,11 +131,12 @@ func findEngines(ctx context.Context, cmd *cli.Command, clock scenarios.Clock) (
 	}
 	var engines []scenarios.Engine
 	for name := range strings.SplitSeq(cmd.String("engine"), ",") {
-		switch engine := scenarios.Engine(strings.TrimSpace(name)); {
+		engine := scenarios.Engine(strings.TrimSpace(name))
+		switch {
 		case !slices.Contains(scenarios.Engines, engine):
 			return nil, fmt.Errorf("unknown engine %q; the engines are loop, go, node, bun", name)
 		case engine.JavaScript() && clock == scenarios.Virtual:
-			return nil, fmt.Errorf("%s runs only on the real clock; the engines of the virtual one are loop, go", engine)
+			return nil, fmt.Errorf("%s runs only on the real clock; the virtual one has loop, go", engine)
 		case !slices.Contains(engines, engine):
 			engines = append(engines, engine)
 		}
@@ -123,7 +151,9 @@ func findEngines(ctx context.Context, cmd *cli.Command, clock scenarios.Clock) (
 // measureAndPrint prints each scenario as it finishes. HTML, which starts with
 // the verdict, waits for the end.
 func measureAndPrint(ctx context.Context, cmd *cli.Command, setup *bench.Setup, cases []scenarios.Case) error {
-	header := bench.Note(bench.NoteDate, time.Now().Format(time.DateOnly)) + bench.Note(bench.NoteCommand, commandLine(cmd)) + setup.Header()
+	setup.Notes = slices.Insert(setup.Notes, 0,
+		bench.Note{Kind: bench.NoteDate, Text: time.Now().Format(time.DateOnly)},
+		bench.Note{Kind: bench.NoteCommand, Text: commandLine(cmd)})
 	format := render.Format(cmd.String("format"))
 	printer, progress := render.NewPrinter(cmd.Root().Writer, format), newProgress()
 	stream := func(blocks ...render.Block) (err error) {
@@ -132,40 +162,36 @@ func measureAndPrint(ctx context.Context, cmd *cli.Command, setup *bench.Setup, 
 		}
 		return err
 	}
-	plan := measure.Plan{
-		Clock: setup.Clock, Cases: cases, Count: cmd.Int("count"),
-		Progress: func(done, total int, c scenarios.Case) { progress.update(done, total, c.Name()) },
-		Scenario: func(output string) error {
-			part, err := suite.Read(strings.NewReader(header+output), "the run")
-			if err != nil {
-				return err
-			}
-			return stream(part.Tables(format)...)
-		},
-	}
+	count := 1
 	if setup.Clock == scenarios.Real {
-		plan.Count = cmp.Or(plan.Count, realSamples)
+		count = realSamples
+	}
+	plan := suite.Plan{
+		Setup: setup, Cases: cases, Count: cmp.Or(cmd.Int("count"), count),
+		Progress: func(done, total int, c scenarios.Case) { progress.update(done, total, c.Name()) },
+		Scenario: func(part *suite.Run) error { return stream(part.Tables(format)...) },
 	}
 	if err := stream(suite.Legend(setup.Clock)); err != nil {
 		return err
 	}
-	output, failures, err := plan.Run(ctx)
+	outcome, err := plan.Measure(ctx)
 	progress.clear()
 	if err != nil {
 		return err
 	}
+	errs := outcome.Failures
 	if cmd.IsSet("o") {
-		failures = append(failures, replaceFile(cmd.String("o"), header+output))
+		errs = append(errs, replaceFile(cmd.String("o"), outcome.Raw))
 	}
-	run, err := suite.Read(strings.NewReader(header+output), cmp.Or(cmd.String("o"), "the run"))
-	if err != nil {
+	ending := outcome.Run.Ending()
+	if format == render.HTML {
+		ending = outcome.Run.Blocks(format)
+	}
+	errs = append(errs, printer.Print(ending...), printer.Close())
+	if err := errors.Join(errs...); err != nil {
 		return err
 	}
-	ending := run.Ending()
-	if format == render.HTML {
-		ending = run.Blocks(format)
-	}
-	return cmp.Or(errors.Join(append(failures, printer.Print(ending...), printer.Close())...), runStatus(run))
+	return runStatus(outcome.Run)
 }
 
 // commandLine returns the flags that shape the measurement, to repeat it with.

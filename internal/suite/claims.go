@@ -72,8 +72,8 @@ func (f *Finding) judge() []verdict {
 func (f *Finding) judgeIdeals() verdict {
 	v := verdict{text: "each style gives its value"}
 	for _, wrong := range f.run.Wrong {
-		if strings.HasPrefix(wrong, f.Scenario.Name+"/") {
-			v.failures = append(v.failures, wrong)
+		if wrong.Scenario() == f.Scenario.Name {
+			v.failures = append(v.failures, wrong.String())
 		}
 	}
 	if f.Scenario.NoIdeal || f.Scenario.Topic.Peers {
@@ -139,8 +139,8 @@ func (run *Run) Claims() (held int, failed []string) {
 		}
 	}
 	for _, wrong := range run.Wrong {
-		if !slices.ContainsFunc(failed, func(text string) bool { return strings.Contains(text, wrong) }) {
-			failed = append(failed, wrong) // its scenario has no result at all
+		if !slices.ContainsFunc(failed, func(text string) bool { return strings.Contains(text, wrong.String()) }) {
+			failed = append(failed, wrong.String()) // its scenario has no result at all
 		}
 	}
 	return held, failed

@@ -1,5 +1,6 @@
-// Package suite joins benchmark results to the scenarios that made them: it
-// looks up their ideal times, judges their claims, and says what to show.
+// Package suite measures the scenarios, and joins benchmark results to the
+// scenarios that made them: it looks up their ideal times, judges their claims,
+// and says what to show.
 package suite
 
 import (
@@ -24,15 +25,29 @@ import (
 // A Run is the output of the suite's benchmarks.
 type Run struct {
 	Findings []*Finding // in the suite's order
-	Wrong    []string   // cases that gave a wrong value, and how
-	Trouble  []string   // why the run is not whole
-	Foreign  int        // results that are not the suite's
+	Wrong    []Wrong
+	Trouble  []string // why the run is not whole
+	Foreign  int      // results that are not the suite's
 
 	facts map[string]string // notes and configuration, by key
 	waits map[recording][]timeline.Wait
 
 	lastClock scenarios.Clock // of the result that a note follows
 }
+
+// A Wrong is a case that gave a wrong value.
+type Wrong struct {
+	Case string // its name
+	Text string // how the value was wrong
+}
+
+// Scenario returns the name of the case's scenario.
+func (w Wrong) Scenario() string {
+	name, _, _ := strings.Cut(w.Case, "/")
+	return name
+}
+
+func (w Wrong) String() string { return w.Case + ": " + w.Text }
 
 // A recording names the waits of one case.
 type recording struct {
@@ -70,7 +85,10 @@ func Read(in io.Reader, name string) (*Run, error) {
 // NewRun returns an empty run, and the reader that fills it.
 func NewRun() (*Run, benchfile.Reader) {
 	run := &Run{facts: map[string]string{}, waits: map[recording][]timeline.Wait{}}
-	return run, benchfile.Reader{Result: run.add, Comment: run.note}
+	return run, benchfile.Reader{
+		Result:  run.add,
+		Comment: func(text string) { run.note(bench.ParseNote(text)) },
+	}
 }
 
 // Finish completes the run, given what its reader returned.
@@ -80,7 +98,8 @@ func (run *Run) Finish(file *benchfile.Run) {
 	}
 	for _, failed := range file.Failed {
 		name, _ := splitProcs(strings.TrimPrefix(failed.Name, "Benchmark"))
-		if !slices.ContainsFunc(run.Wrong, func(wrong string) bool { return strings.HasPrefix(wrong, name) }) {
+		// A scenario's benchmark fails along with any of its cases.
+		if !slices.ContainsFunc(run.Wrong, func(w Wrong) bool { return name == w.Case || name == w.Scenario() }) {
 			run.Trouble = append(run.Trouble, fmt.Sprintf("%s:%d: %s failed", file.File, failed.Line, failed.Name))
 		}
 	}
@@ -88,7 +107,11 @@ func (run *Run) Finish(file *benchfile.Run) {
 	if file.Ending >= benchfile.Stopped && !explained {
 		run.Trouble = append(run.Trouble, fmt.Sprintf("%s:%d: the run failed or was cut off; measure again", file.File, file.EndLine))
 	}
+	run.sort()
+}
 
+// sort puts the findings and their rows in the suite's order.
+func (run *Run) sort() {
 	slices.SortStableFunc(run.Findings, func(a, b *Finding) int {
 		return slices.Index(scenarios.All(), a.Scenario) - slices.Index(scenarios.All(), b.Scenario)
 	})
@@ -155,12 +178,11 @@ func findOrAdd[T any](list *[]T, fresh T, match func(T) bool) T {
 	return fresh
 }
 
-func (run *Run) note(line string) {
-	kind, text, _ := strings.Cut(line, ": ")
-	name, rest, _ := strings.Cut(text, " ")
-	switch kind {
+func (run *Run) note(note bench.Note) {
+	name, rest := note.Case()
+	switch note.Kind {
 	case bench.NoteWrong:
-		run.Wrong = append(run.Wrong, name+": "+rest)
+		run.Wrong = append(run.Wrong, Wrong{name, rest})
 	case bench.NoteWaits:
 		var waits []timeline.Wait
 		if err := json.Unmarshal([]byte(rest), &waits); err != nil {
@@ -169,7 +191,7 @@ func (run *Run) note(line string) {
 		}
 		run.waits[recording{run.lastClock, name}] = waits
 	case bench.NoteGo, bench.NoteCores, bench.NoteDate, bench.NoteCommand:
-		run.facts[kind] = text
+		run.facts[note.Kind] = note.Text
 	}
 }
 

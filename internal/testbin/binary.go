@@ -1,5 +1,5 @@
-// Package testbin builds test binaries and runs their benchmarks. A build or a
-// benchmark ends when this process does, with all that is in its process group.
+// Package testbin builds test binaries and runs their benchmarks. It is also the
+// way to start and stop any other [Child], and leaves no process behind.
 package testbin
 
 import (
@@ -90,7 +90,7 @@ func (b Binary) run(ctx context.Context, r Request, mark []byte, selection ...st
 	// Unless told otherwise, package waittest adds to the count of a benchmark that varies.
 	cmd.Env = append(environ(cmd, b.Unset, b.Env), "WAITTEST_SAMPLES="+count)
 
-	out, err := combinedOutput(cmd, watch)
+	out, err := capture(cmd, watch)
 	switch {
 	case err == nil:
 		return out, nil

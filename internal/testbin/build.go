@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"go/version"
 	"os/exec"
@@ -52,9 +51,9 @@ func (b Builder) Inputs(ctx context.Context, importPaths []string) ([]Package, e
 }
 
 func (b Builder) list(ctx context.Context, patterns []string, flags ...string) ([]Package, error) {
-	out, err := b.command(ctx, "list", slices.Concat([]string{"-e"}, flags, patterns)...).Output()
+	out, err := Output(b.command(ctx, "list", slices.Concat([]string{"-e"}, flags, patterns)...))
 	if err != nil {
-		return nil, withStderr("go list", err)
+		return nil, err
 	}
 	var packages []Package
 	for d := json.NewDecoder(bytes.NewReader(out)); d.More(); {
@@ -69,7 +68,8 @@ func (b Builder) list(ctx context.Context, patterns []string, flags ...string) (
 
 // Compile checks that the packages that match the patterns compile.
 func (b Builder) Compile(ctx context.Context, patterns []string) error {
-	return build(b.command(ctx, "list", append([]string{"-export", "-buildvcs=false", `-f={{""}}`}, patterns...)...))
+	flags := []string{"-export", "-buildvcs=false", `-f={{""}}`}
+	return build(b.command(ctx, "list", append(flags, patterns...)...))
 }
 
 var linkerFlags = regexp.MustCompile(`'--?ldflags=([^']*)'|"--?ldflags=([^"]*)"|--?ldflags=(\S*)`)
@@ -97,23 +97,15 @@ func (b Builder) Link(ctx context.Context, importPath, file string, layout Layou
 func (b *Builder) ReadSettings(ctx context.Context) error {
 	plain := *b
 	plain.Flags = nil
-	out, err := plain.command(ctx, "env", "-json", "GOFLAGS", "GOVERSION", "GOWORK").Output()
+	out, err := Output(plain.command(ctx, "env", "-json", "GOFLAGS", "GOVERSION", "GOWORK"))
 	if err != nil {
-		return withStderr("go env", err)
+		return err
 	}
 	return json.Unmarshal(out, &b.Settings)
 }
 
-// withStderr turns the error of [exec.Cmd.Output] into a [*RunError].
-func withStderr(name string, err error) error {
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return &RunError{Name: name, Err: err, Output: exit.Stderr}
-	}
-	return err
-}
-
 func build(cmd *exec.Cmd) error {
-	if out, err := combinedOutput(cmd, nil); err != nil {
+	if out, err := capture(cmd, nil); err != nil {
 		return &RunError{Name: "go " + cmd.Args[1], Err: err, Output: out}
 	}
 	return nil

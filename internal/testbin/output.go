@@ -1,6 +1,7 @@
 package testbin
 
 import (
+	"errors"
 	"io"
 	"math"
 	"os"
@@ -10,24 +11,38 @@ import (
 	"time"
 )
 
-// combinedOutput is like cmd.CombinedOutput, except that when the process ends,
-// or its context does, so does every process that it started.
-// If watch is not nil, it is called now and then with the latest output.
-func combinedOutput(cmd *exec.Cmd, watch func([]byte)) ([]byte, error) {
-	// A pipe would wake this process in the middle of a measurement, and a
-	// stray child could hold it open.
-	f, err := os.CreateTemp("", "report-output-")
+// Output is like cmd.Output, for a [Child]. If the command fails, the error is a
+// [*RunError] with its standard error.
+func Output(cmd *exec.Cmd) ([]byte, error) {
+	stderr, remove, err := outputFile()
 	if err != nil {
 		return nil, err
 	}
-	// Where an open file can be removed, not even a kill leaves this one behind.
-	if os.Remove(f.Name()) != nil {
-		defer os.Remove(f.Name())
+	defer remove()
+	cmd.Stderr = stderr
+	out, err := capture(cmd, nil)
+	if _, ok := errors.AsType[*exec.ExitError](err); ok {
+		messages, _ := readEnds(stderr) // the failure matters more
+		name := strings.Join(cmd.Args[:min(2, len(cmd.Args))], " ")
+		return nil, &RunError{Name: name, Err: err, Output: messages}
 	}
-	defer f.Close()
-	cmd.Stdout, cmd.Stderr = f, f
+	return out, err
+}
 
-	killGroup, err := startGroup(cmd)
+// capture runs cmd as a [Child] and returns its output, with its standard error
+// unless that has a place of its own. If watch is not nil, it is called now and
+// then with the latest output.
+func capture(cmd *exec.Cmd, watch func([]byte)) ([]byte, error) {
+	f, remove, err := outputFile()
+	if err != nil {
+		return nil, err
+	}
+	defer remove()
+	cmd.Stdout = f
+	if cmd.Stderr == nil {
+		cmd.Stderr = f
+	}
+	child, err := Start(cmd)
 	if err != nil {
 		return nil, err
 	}
@@ -35,8 +50,7 @@ func combinedOutput(cmd *exec.Cmd, watch func([]byte)) ([]byte, error) {
 		stop := follow(f, watch)
 		defer stop()
 	}
-	waitErr := cmd.Wait()
-	killGroup()
+	waitErr := child.Wait()
 	if waitErr == nil {
 		return io.ReadAll(fromStart(f))
 	}
@@ -45,6 +59,23 @@ func combinedOutput(cmd *exec.Cmd, watch func([]byte)) ([]byte, error) {
 		return nil, err
 	}
 	return out, waitErr
+}
+
+// outputFile returns a file for a child to print to. A pipe would wake this
+// process in the middle of a measurement, and a stray child could hold it open.
+func outputFile() (f *os.File, remove func(), err error) {
+	f, err = os.CreateTemp("", "report-output-")
+	if err != nil {
+		return nil, nil, err
+	}
+	// Where an open file can be removed, not even a kill leaves this one behind.
+	removed := os.Remove(f.Name()) == nil
+	return f, func() {
+		f.Close()
+		if !removed {
+			os.Remove(f.Name())
+		}
+	}, nil
 }
 
 // fromStart reads f without moving the offset at which the process writes.
