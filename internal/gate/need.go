@@ -7,6 +7,9 @@ type Need struct {
 	// ones are to show whether go test would see it.
 	Confirm bool
 	Urgency Urgency
+	// Extra is the further time that a tight threshold calls for, as a multiple
+	// of the time that the default one gets.
+	Extra float64
 }
 
 // An Urgency says how much a [Need] matters when time runs short.
@@ -28,27 +31,40 @@ func (n Need) and(m Need) Need {
 		Long:    n.Long || m.Long,
 		Confirm: n.Confirm || m.Confirm,
 		Urgency: max(n.Urgency, m.Urgency),
+		Extra:   max(n.Extra, m.Extra),
 	}
+}
+
+// afterFailure returns the need once something has regressed. Doubt can no longer
+// change the verdict, so it is worth no more than the usual time.
+func (n Need) afterFailure() Need {
+	n.Extra = 0
+	if n.Urgency == Alarming {
+		n.Urgency = Suspect
+	}
+	return n
 }
 
 // leastDoubt is the least threshold by which doubt about a time is measured.
 // Under a threshold of 0, any noise would be trouble.
 const leastDoubt = 0.01
 
-// looksBeyond reports whether the row's estimate is worse by over n thresholds.
-func (r Row) looksBeyond(n float64) bool {
-	rule := r.Rule
-	if rule.Timed {
-		rule.Threshold = max(rule.Threshold, leastDoubt)
+// forDoubt returns the rule by which doubt is measured.
+func (r Rule) forDoubt() Rule {
+	if r.Timed {
+		r.Threshold = max(r.Threshold, leastDoubt)
 	}
-	return rule.beyond(n, r.Change)
+	return r
 }
+
+// looksBeyond reports whether the row's estimate is worse by over n thresholds.
+func (r Row) looksBeyond(n float64) bool { return r.Rule.forDoubt().beyond(n, r.Change) }
 
 // mayBeTrouble reports whether noise could hide a change that must not pass.
 // A few unlucky rounds would otherwise end its sampling for good.
 func (r Row) mayBeTrouble() bool {
 	const margin = 2 // standard errors
-	return r.mean+margin*r.stderr > doubtLimit*max(r.Rule.Threshold, leastDoubt)
+	return r.mean+margin*r.stderr > doubtLimit*r.Rule.forDoubt().Threshold
 }
 
 // needing returns the row as unclear, with a need that is as urgent as the row
@@ -61,6 +77,10 @@ func (r Row) needing(need Need, least int) Row {
 		need.Urgency = Alarming
 	case r.looksBeyond(0.5), r.mayBeTrouble():
 		need.Urgency = Suspect
+	}
+	if r.Rule.Timed {
+		// A smaller change takes more rounds to tell from noise.
+		need.Extra = max(defaultThreshold/r.Rule.forDoubt().Threshold-1, 0)
 	}
 	r.Status, r.need = Unclear, need
 	return r

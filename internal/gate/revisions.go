@@ -66,8 +66,8 @@ func (g *Gate) Needs(m *Measurement) map[ID]Need {
 		if b.Glance && unjudged[b.ID] {
 			need = Need{Long: true, Urgency: Owed} // a unit may take a longer run to appear
 		}
-		if failed && need.Urgency == Alarming {
-			need.Urgency = Suspect // doubt can no longer change the verdict
+		if failed {
+			need = need.afterFailure()
 		}
 		need.Short = need.Short && len(b.Short) < maxPairs
 		need.Long = need.Long && len(b.Long) < maxPairs

@@ -22,7 +22,7 @@ const (
 
 // allowance returns how long after the start of sampling a need is still met.
 // The last of the time goes to the benchmarks that look worse.
-func (c *Comparison) allowance(u gate.Urgency) time.Duration {
+func (c *Comparison) allowance(need gate.Need) time.Duration {
 	budget := c.Budget
 	if budget == 0 {
 		for _, b := range c.benchmarks {
@@ -33,8 +33,9 @@ func (c *Comparison) allowance(u gate.Urgency) time.Duration {
 			}
 		}
 		budget = max(budget, minBudget)
+		budget += time.Duration(need.Extra * float64(budget))
 	}
-	switch {
+	switch u := need.Urgency; {
 	case u == gate.Idle:
 		return budget * 2 / 3
 	case u == gate.Suspect || c.Budget > 0:
@@ -49,9 +50,9 @@ func (c *Comparison) allowance(u gate.Urgency) time.Duration {
 // has a layout of its own, so that luck in layout is noise like any other.
 func (c *Comparison) sample(ctx context.Context, g *gate.Gate) {
 	began := time.Now()
-	inTime := func(u gate.Urgency) bool { return ctx.Err() == nil && time.Since(began) < c.allowance(u) }
+	inTime := func(need gate.Need) bool { return ctx.Err() == nil && time.Since(began) < c.allowance(need) }
 	for i, b := range c.benchmarks {
-		if !inTime(gate.Owed) {
+		if !inTime(gate.Need{Urgency: gate.Owed}) {
 			c.fact(b.ID, gate.NotReached, nil)
 			continue
 		}
@@ -64,7 +65,7 @@ func (c *Comparison) sample(ctx context.Context, g *gate.Gate) {
 		needs := g.Needs(c.measurement())
 		open := slices.DeleteFunc(slices.Clone(c.benchmarks), func(b *benchmark) bool {
 			need, ok := needs[b.ID]
-			return !ok || !inTime(need.Urgency)
+			return !ok || !inTime(need)
 		})
 		if len(open) == 0 {
 			break
@@ -76,7 +77,7 @@ func (c *Comparison) sample(ctx context.Context, g *gate.Gate) {
 		link(ctx, packagesOf(open), layout, func(int) {})
 		rand.Shuffle(len(open), func(i, j int) { open[i], open[j] = open[j], open[i] })
 		for _, b := range open {
-			if need := needs[b.ID]; inTime(need.Urgency) {
+			if need := needs[b.ID]; inTime(need) {
 				c.Progress(len(c.benchmarks)-len(open), len(c.benchmarks), fmt.Sprintf("round %d: %s", round, b.name))
 				c.giveUpOn(ctx, b, c.extend(ctx, b, need))
 			}
