@@ -131,6 +131,8 @@ func TestExplain(t *testing.T) {
 	}
 
 	t.Run("allocations", func(t *testing.T) {
+		// What the runtime allocates to start a collection goes to the line that set it off.
+		t.Setenv("GOGC", "off")
 		dir := filepath.Join(t.TempDir(), "it's $kept")
 		c := explain(t, "Work", Request{Units: []string{"allocs/op", "B/op"}, Iterations: 40_000, Dir: dir, Keep: true})
 		checkRows(t, c,
@@ -143,7 +145,8 @@ func TestExplain(t *testing.T) {
 		}
 		command := strings.Replace(c.Command, "-top", "-list Work", 1)
 		out, err := exec.CommandContext(t.Context(), "sh", "-c", command).CombinedOutput()
-		gained, cancelled := regexp.MustCompile(` 40000 +11:`), regexp.MustCompile(`\. +\. +12:`)
+		gained := regexp.MustCompile(` (400|399)\d\d +11:`)
+		cancelled := regexp.MustCompile(` (\.|-?\d\d?) +12:`)
 		if err != nil || !gained.Match(out) || !cancelled.Match(out) {
 			t.Errorf("%s: %v\n%s", command, err, out)
 		}
