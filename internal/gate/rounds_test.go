@@ -208,6 +208,27 @@ func TestUrgency(t *testing.T) {
 	}
 }
 
+func TestTightThresholdGetsMoreTime(t *testing.T) {
+	noisy, slower := byRounds("Noisy", 0.8, 0.95, 1, 1.2), byRounds("Slower", 2, 2, 2, 2, 2, 2)
+	for _, c := range []struct {
+		threshold  float64
+		benchmarks []*Benchmark
+		want       float64
+	}{
+		{0.10, []*Benchmark{noisy}, 0},
+		{0.05, []*Benchmark{noisy}, 0},
+		{0.02, []*Benchmark{noisy}, 1.5},
+		{0, []*Benchmark{noisy}, 4},
+		{0.02, []*Benchmark{noisy, slower}, 0},
+	} {
+		g := Gate{Threshold: &Percent{c.threshold}}
+		need := g.Needs(&Measurement{Benchmarks: c.benchmarks})[noisy.ID]
+		if !need.Long || math.Abs(need.Extra-c.want) > 1e-9 {
+			t.Errorf("threshold %v, %d benchmarks: got %+v, want %v extra", c.threshold, len(c.benchmarks), need, c.want)
+		}
+	}
+}
+
 // Noise in the short runs must not excuse a benchmark from a second long pair.
 func TestUnclearShortRunsMayHideCost(t *testing.T) {
 	b := byRounds("A", 1)
