@@ -29,6 +29,13 @@ type Wait struct {
 	Goroutine int
 	// Late is the part of the wait by which a real timer overran, if known.
 	Late time.Duration
+	// Parent is 1 + the index of the wait that this one is part of, or 0 if there
+	// is none. A parent comes before its parts, and they lie within it.
+	Parent int
+	// Query reports that the wait is a read from a database or a cache.
+	Query bool
+	// Service is the program that waited, if known.
+	Service string
 }
 
 // A Timeline is the waits of one piece of work.

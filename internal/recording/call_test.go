@@ -1,0 +1,100 @@
+package recording
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestLabels(t *testing.T) {
+	get := func(url string) attributes { return attributes{method: "get", url: url} }
+	for _, c := range []struct {
+		name string
+		a    attributes
+		want string
+	}{
+		{"", get("https://me:secret@h:8080/v2/oauth2/7/x;jsessionid=secret?k=secret#secret"), "GET h:8080/v2/oauth2/{id}/x"},
+		{"", get("h/p/OLJCESPC7Z/ann@example.com/c0ffee12-aaaa"), "GET h/p/{id}/{id}/{id}"},
+		{"", get("http://h?next=http://secret/"), "GET h/"},
+		{"", attributes{method: "GET", path: "/a?secret", host: "h", port: "81"}, "GET h:81/a"},
+		{"", attributes{method: "GET", url: "http://h/a/b", route: "/"}, "GET h/a/b"},
+		{"", attributes{method: "GET", url: "http://h/u/ann", route: "u/{name}"}, "GET h/u/{name}"},
+		{"", attributes{method: "POST", url: "http://h/graphql", graphQL: "Me"}, "POST h/graphql Me"},
+		{"grpc.a.B/C", attributes{rpcService: "a.B", rpcMethod: "C"}, "a.B/C"},
+		{"GET https://me:secret@h/a/12?secret", attributes{}, "GET h/a/{id}"},
+		{"load item 12 from s3", attributes{}, "load item {id} from s3"},
+		{"set", attributes{database: "redis", statement: "set k secret"}, "redis SET"},
+		{"delete secret", attributes{database: "memcached"}, "memcached DELETE"},
+		{"u.find", attributes{database: "mongodb", statement: `{"a":"secret"}`, operation: "find", collection: "u"},
+			"mongodb FIND u"},
+		{"GetDriver", attributes{database: "redis", operation: "GET"}, "GetDriver"},
+		{"SELECT users", attributes{database: "mysql"}, "SELECT users"},
+	} {
+		if got := describe(c.name, client, c.a).label(); got != c.want {
+			t.Errorf("%q %+v: got %q, want %q", c.name, c.a, got, c.want)
+		}
+	}
+}
+
+func TestStatements(t *testing.T) {
+	for _, c := range []struct {
+		database, text, want string
+		reads                bool
+	}{
+		{"", "-- name: A\nselect a1 from t2\n\twhere b = 'it''s' and c = -1.5e3 and d = TRUE; /* k='v' */",
+			"select a1 from t2 where b = ? and c = ? and d = ?", true},
+		{"", "SELECT a FROM t WHERE b IN (1, 2,3) AND c IN ($1)", "SELECT a FROM t WHERE b IN (?) AND c IN (?)", true},
+		{"", "INSERT INTO t (a, b) VALUES (0xff, 'x'), (2, 'y')", "INSERT INTO t (a, b) VALUES (?)", false},
+		{"mysql", "SELECT `a` FROM t WHERE b = \"secret\"", "SELECT `a` FROM t WHERE b = ?", true},
+		{"sqlite", `SELECT "t"."a" FROM "t" WHERE b = "secret"`, `SELECT "t"."a" FROM "t" WHERE b = ?`, true},
+		{"postgresql", `SELECT "a", $x$ $$ secret $x$, $$secret$$`, `SELECT "a", ?, ?`, true},
+		{"", `SELECT 'a\' secret', 'C:\', 'secret'`, "SELECT ?", true},
+		{"", `SELECT q'[it's secret]' FROM dual`, "SELECT ?", true},
+		{"", "SELECT a FROM t WHERE b = 'cut off secr", "SELECT a FROM t WHERE b = ?", true},
+		{"", "WITH x AS (DELETE FROM t) SELECT 1", "WITH x AS (DELETE FROM t) SELECT ?", false},
+		{"", "SET PASSWORD = secret", "SET", false},
+	} {
+		got := describeQuery("", attributes{database: c.database, statement: c.text})
+		if got.action != c.want || got.query != c.reads {
+			t.Errorf("%q: got %q, %v; want %q, %v", c.text, got.action, got.query, c.want, c.reads)
+		}
+	}
+}
+
+func FuzzLiteralsAreHidden(f *testing.F) {
+	f.Add("it's", "a")
+	f.Add(`C:\`, `" -- $$ /*`)
+	f.Fuzz(func(t *testing.T, a, b string) {
+		plainSQL(a, b)
+		standard := strings.NewReplacer("'", "''")
+		mysql := strings.NewReplacer("'", `\'`, `\`, `\\`)
+		for _, dialect := range []*strings.Replacer{standard, mysql} {
+			text := "SELECT '" + dialect.Replace(a) + "', '" + dialect.Replace(b) + "'"
+			if got := plainSQL(text, ""); got != "SELECT ?, ?" && got != "SELECT ?" {
+				t.Errorf("%q became %q", text, got)
+			}
+		}
+	})
+}
+
+func TestValuesAmongSiblings(t *testing.T) {
+	for paths, want := range map[string]string{
+		"/users/ann/repos /users/bo/repos /users/cy/repos /users/me": "/users/{id}/repos /users/{id}/repos " +
+			"/users/{id}/repos /users/me",
+		"/api/cart /api/user /api/ads":       "/api/cart /api/user /api/ads",
+		"/u/1/cart /u/1/orders /u/1/friends": "/u/{id}/cart /u/{id}/orders /u/{id}/friends",
+		"/users/ann /users/bo /users/ann":    "/users/ann /users/bo /users/ann",
+	} {
+		var siblings []*node
+		for path := range strings.FieldsSeq(paths) {
+			siblings = append(siblings, &node{span: span{call: call{action: "GET", path: plainPath(path)}}})
+		}
+		nameValues(siblings)
+		var got []string
+		for _, n := range siblings {
+			got = append(got, n.path)
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s: got %s, want %s", paths, got, want)
+		}
+	}
+}

@@ -1,0 +1,83 @@
+package recording
+
+import (
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// A jaegerTrace is a trace as Jaeger's query API and UI give it.
+type jaegerTrace struct {
+	TraceID   string                   `json:"traceID"`
+	Spans     []jaegerSpan             `json:"spans"`
+	Processes map[string]jaegerProcess `json:"processes"`
+}
+
+type jaegerProcess struct {
+	Service string `json:"serviceName"`
+}
+
+// A jaegerSpan drops its tags as it is read, since one object may hold a million.
+type jaegerSpan struct {
+	span
+	process string
+}
+
+func (s *jaegerSpan) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	var raw struct {
+		Trace      string `json:"traceID"`
+		ID         string `json:"spanID"`
+		Name       string `json:"operationName"`
+		Parent     string `json:"parentSpanID"`
+		References []struct {
+			Type  string `json:"refType"`
+			Trace string `json:"traceID"`
+			ID    string `json:"spanID"`
+		} `json:"references"`
+		Start    float64 `json:"startTime"`
+		Duration float64 `json:"duration"`
+		Tags     []struct {
+			Key   string `json:"key"`
+			Value scalar `json:"value"`
+		} `json:"tags"`
+		ProcessID string        `json:"processID"`
+		Process   jaegerProcess `json:"process"`
+	}
+	if err := json.UnmarshalDecode(d, &raw); err != nil {
+		return err
+	}
+	var a attributes
+	for _, tag := range raw.Tags {
+		a.set(tag.Key, tag.Value)
+	}
+	role, start := roleOf(a.kind), microseconds(raw.Start)
+	s.process = raw.ProcessID
+	s.span = span{
+		trace: raw.Trace, id: raw.ID, parent: raw.Parent,
+		start: start, end: start + microseconds(raw.Duration),
+		role: role, service: raw.Process.Service, call: describe(raw.Name, role, a),
+	}
+	// A span that only follows from another is no part of it.
+	for _, ref := range raw.References {
+		if s.parent == "" && ref.Type == "CHILD_OF" && plainID(ref.Trace) == plainID(raw.Trace) {
+			s.parent = ref.ID
+		}
+	}
+	return nil
+}
+
+// microseconds keeps the whole part exact, which a product of floats would not.
+func microseconds(n float64) time.Duration { return time.Duration(n) * time.Microsecond }
+
+func (t jaegerTrace) appendTo(spans []span) []span {
+	for _, s := range t.Spans {
+		if process, ok := t.Processes[s.process]; ok {
+			s.service = process.Service
+		}
+		if s.id != "" { // it was read to its end
+			spans = append(spans, s.span)
+		}
+	}
+	return spans
+}

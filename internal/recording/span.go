@@ -1,0 +1,97 @@
+package recording
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// A span is what every format has to say of one operation.
+type span struct {
+	trace, id, parent string
+	start, end        time.Duration // since 1970
+	role              role
+	service           string
+	call
+}
+
+// untimed is the end of a span that lacks a time.
+const untimed = -1
+
+// A role is the part that a span plays in a call.
+type role uint8
+
+const (
+	internal role = iota
+	client
+	server
+	follower // nobody waits for it, as for the consumer of a message
+)
+
+// roleOf reads a kind of span, under any format's name for it or by OTLP's number.
+func roleOf(kind string) role {
+	switch strings.TrimPrefix(strings.ToLower(kind), "span_kind_") {
+	case "server", "2":
+		return server
+	case "client", "3":
+		return client
+	case "consumer", "5":
+		return follower
+	}
+	return internal
+}
+
+// maxSpans bounds memory, at about 6 GB.
+const maxSpans = 10_000_000
+
+var errTooManySpans = fmt.Errorf("there are over %d spans; give fewer files, or a shorter recording", maxSpans)
+
+// A spanSet gathers spans, which come in any order, into their traces.
+type spanSet struct {
+	traces  [][]span // in order of first sight
+	index   map[string]int
+	count   int
+	untimed int
+}
+
+func (set *spanSet) add(s span) {
+	set.count++
+	if s.start < 0 || s.end < s.start {
+		set.untimed++
+		return
+	}
+	s.trace, s.id, s.parent = plainID(s.trace), plainID(s.id), plainID(s.parent)
+	i, ok := set.index[s.trace]
+	if !ok {
+		if set.index == nil {
+			set.index = map[string]int{}
+		}
+		i = len(set.traces)
+		set.index[s.trace] = i
+		set.traces = append(set.traces, nil)
+	}
+	set.traces[i] = append(set.traces[i], s)
+}
+
+// plainID returns an id without the case and padding in which formats differ.
+// The id of no span, all zeros, becomes empty.
+func plainID(id string) string { return strings.TrimLeft(strings.ToLower(id), "0") }
+
+func (set *spanSet) recording() Recording {
+	var r Recording
+	orphans := 0
+	for _, spans := range set.traces {
+		f := newForest(spans)
+		orphans += f.orphans
+		r.Requests = append(r.Requests, f.requests()...)
+	}
+	if orphans > 0 {
+		r.Notes = append(r.Notes, fmt.Sprintf(
+			"the parent of %d of the spans is missing, so they are shown as requests of their own", orphans))
+	}
+	if set.untimed > 0 {
+		r.Notes = append(r.Notes, fmt.Sprintf(
+			"%d of the spans are left out, because they lack a time or end before they start", set.untimed))
+	}
+	return r
+}

@@ -1,0 +1,62 @@
+package recording
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+// A zipkinSpan is a span in Zipkin's JSON, version 2.
+type zipkinSpan struct {
+	Trace    string            `json:"traceId"`
+	ID       string            `json:"id"`
+	Parent   string            `json:"parentId"`
+	Name     string            `json:"name"`
+	Kind     string            `json:"kind"`
+	Start    float64           `json:"timestamp"`
+	Duration float64           `json:"duration"`
+	Local    zipkinEndpoint    `json:"localEndpoint"`
+	Remote   zipkinEndpoint    `json:"remoteEndpoint"`
+	Tags     map[string]scalar `json:"tags"`
+}
+
+type zipkinEndpoint struct {
+	Service string `json:"serviceName"`
+}
+
+func (z *zipkinSpan) addTo(set *spanSet) {
+	// A line of a log may have these ids too, but has no time in this form.
+	if z.Trace == "" || z.ID == "" || z.Start == 0 && z.Local.Service == "" {
+		return
+	}
+	var a attributes
+	for _, key := range slices.Sorted(maps.Keys(z.Tags)) {
+		a.set(key, z.Tags[key])
+	}
+	// Zipkin names a database or a host only as the other end of the call.
+	role := roleOf(z.Kind)
+	if role == client && a.method == "" && isDatabase(z.Remote.Service) {
+		a.database = cmp.Or(a.database, z.Remote.Service)
+	} else if role == client {
+		a.host = cmp.Or(a.host, z.Remote.Service)
+	}
+
+	start := microseconds(z.Start)
+	s := span{
+		trace: z.Trace, id: z.ID, parent: z.Parent,
+		start: start, end: start + microseconds(z.Duration),
+		role: role, service: z.Local.Service, call: describe(z.Name, role, a),
+	}
+	if z.Start == 0 {
+		s.end = untimed
+	}
+	set.add(s)
+}
+
+func isDatabase(service string) bool {
+	switch service {
+	case "mysql", "mariadb", "postgres", "postgresql", "redis", "memcache", "memcached", "mongodb", "cassandra":
+		return true
+	}
+	return false
+}
