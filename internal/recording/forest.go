@@ -136,6 +136,7 @@ func settle(root *node) {
 // reach claims a node's children, and sets their clocks by its own.
 func (n *node) reach() {
 	n.children = slices.DeleteFunc(n.children, func(child *node) bool { return child.reached })
+	undoRounding(n.children)
 
 	// The spans of one service move together, so that those in a row stay so.
 	type extent struct{ start, end time.Duration }

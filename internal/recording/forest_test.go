@@ -69,6 +69,31 @@ func TestTrees(t *testing.T) {
 	}
 }
 
+func TestStartsInWholeMilliseconds(t *testing.T) {
+	const us = time.Microsecond
+	for _, c := range []struct {
+		name         string
+		starts, want []time.Duration // of calls that take 10.4 ms
+	}{
+		{"in a row", []time.Duration{0, 10000 * us, 20000 * us}, []time.Duration{0, 10400 * us, 20400 * us}},
+		{"together", []time.Duration{0, 0, 1000 * us}, []time.Duration{0, 0, 1000 * us}},
+		{"on an exact clock", []time.Duration{0, 10001 * us}, []time.Duration{0, 10001 * us}},
+	} {
+		var set spanSet
+		set.add(span{id: "root", end: time.Second})
+		for i, start := range c.starts {
+			set.add(span{id: strconv.Itoa(i + 1), parent: "root", start: start, end: start + 10400*us})
+		}
+		var got []time.Duration
+		for _, w := range set.recording().Requests[0].Waits {
+			got = append(got, w.Start)
+		}
+		if !cmp.Equal(got, c.want) {
+			t.Errorf("%s: starts %v, want %v", c.name, got, c.want)
+		}
+	}
+}
+
 // checkNesting checks what package timeline asks of nested waits.
 func checkNesting(t *testing.T, r Recording) {
 	t.Helper()

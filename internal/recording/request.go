@@ -55,7 +55,7 @@ func flatten(root *node) (r Request, later []*node) {
 		r.Waits = append(r.Waits, timeline.Wait{
 			Label: m.label(), Service: m.service, Query: m.query,
 			Start: m.start - root.start, End: m.end - root.start,
-			Parent: parent.place, Unfinished: outlives,
+			Parent: parent.place, Unfinished: outlives, Open: outlives,
 		})
 		m.place = len(r.Waits)
 	}

@@ -3,7 +3,23 @@ package recording
 import (
 	"regexp"
 	"strings"
+	"time"
 )
+
+// undoRounding parts siblings that overlap only by the rounding of a clock.
+// JavaScript rounds a span's start down to a millisecond and keeps its exact
+// length, so a call in a row seems to start before the last one has ended.
+func undoRounding(siblings []*node) {
+	const tick = time.Millisecond
+	for i := 1; i < len(siblings); i++ {
+		last, n := siblings[i-1], siblings[i]
+		overlap := last.end - n.start
+		rounded := n.start%tick == 0 && last.start < n.start
+		if rounded && 0 < overlap && overlap < tick && last.end <= n.end {
+			n.start = last.end
+		}
+	}
+}
 
 // leastValues is the number of calls that must differ in one segment of their
 // paths, for that segment to be taken for a value.
