@@ -36,7 +36,7 @@ func baseFlags() []cli.Flag {
 		text("benchtime", "4ms", "make a run last at least `TIME`, or a fixed count such as 100x"),
 		text("shard", "1/1", "measure only part `I/N` of the benchmarks"),
 		&cli.DurationFlag{
-			Category: category, Name: "budget", DefaultText: "3s a benchmark, and at least 30s",
+			Category: category, Name: "budget", DefaultText: "3s a benchmark, at least 30s, more if the threshold is tight",
 			Usage: "stop sampling after `TIME`",
 		},
 		&cli.DurationFlag{
