@@ -30,6 +30,34 @@ type Wait struct {
 	Stack string
 }
 
+// A Series is three or more like waits from one line, none of which overlaps
+// another: on one goroutine, or on several that take turns. If several
+// goroutines each make such a run, they are one Series.
+type Series struct {
+	// Label is what the labels of the waits share, with a star for what differs.
+	Label string
+	// Site and Stack are those of the waits.
+	Site, Stack string
+	// Count is the number of waits in the longest run.
+	Count int
+	// Time is the time in which one of the waits went on.
+	Time time.Duration
+	// Saving is the most by which Elapsed could fall if the waits overlapped. It
+	// is zero in the shadow of a slower wait. Whether they can overlap, or depend
+	// on each other, their times do not show.
+	Saving time.Duration
+}
+
+// String describes the series in a line.
+func (s Series) String() string {
+	what := timeline.OneLine(s.Label)
+	if s.Site != "" {
+		what += " at " + s.Site
+	}
+	return fmt.Sprintf("%s: %d in a row take %v; together they would save up to %v",
+		what, s.Count, s.Time.Round(time.Microsecond), s.Saving.Round(time.Microsecond))
+}
+
 // A Result describes the waiting of one call of a function.
 type Result struct {
 	// Elapsed is the time until the function returned.
@@ -44,6 +72,8 @@ type Result struct {
 	Peak int
 	// Timeline holds the waits, in order of start.
 	Timeline []Wait
+	// Series holds the waits that repeat in a row, largest saving first.
+	Series []Series
 	// RealClock reports that the times are real, and not virtual.
 	RealClock bool
 }
@@ -72,6 +102,11 @@ func (e *Env) result(elapsed time.Duration) Result {
 			i-- // equal waits are in no particular order
 		}
 		r.Timeline[i].Critical = true
+	}
+	for _, s := range t.Series(0) {
+		r.Series = append(r.Series, Series{
+			Label: s.Label, Site: s.Site, Stack: s.Stack, Count: s.Count, Time: s.Time, Saving: s.Saving,
+		})
 	}
 	return r
 }

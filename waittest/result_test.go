@@ -258,3 +258,33 @@ func TestEqualRunsHaveEqualResults(t *testing.T) {
 		}
 	}
 }
+
+func TestSeries(t *testing.T) {
+	var site string
+	items := func(e *waittest.Env) {
+		for _, name := range []string{"ann", "bob", "cy", "dee"} {
+			site = nextLine()
+			wait(e, "user "+name, 50*ms)
+		}
+	}
+	for search, saving := range map[time.Duration]time.Duration{ms: 150 * ms, 120 * ms: 80 * ms, time.Second: 0} {
+		r := waittest.Run(t, func(e *waittest.Env) {
+			var wg sync.WaitGroup
+			wg.Go(func() { wait(e, "search", search) })
+			items(e)
+			wg.Wait()
+			wait(e, "save", 10*ms)
+		})
+		if len(r.Series) != 1 {
+			t.Fatalf("got the series %+v, want one", r.Series)
+		}
+		s := r.Series[0]
+		if s.Label != "user *" || s.Count != 4 || s.Time != 200*ms || s.Saving != saving || !strings.Contains(s.Site, site) {
+			t.Errorf("beside a search of %v: got %+v, want 4 users at %s that save %v", search, s, site, saving)
+		}
+		want := "user * at " + s.Site + ": 4 in a row take 200ms; together they would save up to " + saving.String()
+		if s.String() != want {
+			t.Errorf("got %q, want %q", s, want)
+		}
+	}
+}

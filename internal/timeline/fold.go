@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"fmt"
+	"sort"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -11,29 +12,39 @@ import (
 type row struct {
 	waits    []Wait
 	critical bool // one of them is on the critical path
+	parent   int  // 1 + the index of the row that holds their parents, or 0
 }
 
 // fold gathers into rows the waits that come from the same code, go to the same
-// host, and whose labels have the same pattern. They need not be adjacent: a
-// loop that makes two requests for each item becomes two rows.
+// host, have their parents in one row, and whose labels have the same pattern.
+// They need not be adjacent: a loop that makes two requests for each item
+// becomes two rows.
 func fold(waits []Wait, path []int, pattern func(label string) string) []row {
-	type key struct{ site, stack, host, pattern string }
+	type key struct {
+		parent                              int
+		site, stack, host, service, pattern string
+	}
 	index := make(map[key]int)
 	rowOf := make([]int, len(waits))
-	var sizes []int
+	var (
+		rows  []row
+		sizes []int
+	)
 	for i, w := range waits {
-		k := key{w.Site, w.Stack, w.Host, pattern(w.Label)}
+		k := key{0, w.Site, w.Stack, w.Host, w.Service, pattern(w.Label)}
+		if w.Parent != 0 {
+			k.parent = 1 + rowOf[w.Parent-1]
+		}
 		n, ok := index[k]
 		if !ok {
-			n = len(sizes)
+			n = len(rows)
 			index[k] = n
-			sizes = append(sizes, 0)
+			rows, sizes = append(rows, row{parent: k.parent}), append(sizes, 0)
 		}
 		rowOf[i] = n
 		sizes[n]++
 	}
 
-	rows := make([]row, len(sizes))
 	for n, size := range sizes {
 		rows[n].waits = make([]Wait, 0, size)
 	}
@@ -80,22 +91,18 @@ func isSeparator(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_'
 }
 
-// label returns the words with which all the row's labels begin and end, with
-// a star for what differs.
-func (r row) label() string {
-	first := r.waits[0].Label
+// sharedLabel returns the words with which the labels of all the waits begin and
+// end, with a star for what differs.
+func sharedLabel(waits []Wait) string {
+	first := waits[0].Label
 	head, tail, shortest, same := len(first), len(first), len(first), true
-	for _, w := range r.waits[1:] {
+	for _, w := range waits[1:] {
 		if w.Label == first {
 			continue
 		}
 		same, shortest = false, min(shortest, len(w.Label))
-		for !strings.HasPrefix(w.Label, first[:head]) {
-			head--
-		}
-		for !strings.HasSuffix(w.Label, first[len(first)-tail:]) {
-			tail--
-		}
+		head = sort.Search(head, func(n int) bool { return !strings.HasPrefix(w.Label, first[:n+1]) })
+		tail = sort.Search(tail, func(n int) bool { return !strings.HasSuffix(w.Label, first[len(first)-n-1:]) })
 	}
 	if same {
 		return first

@@ -7,31 +7,28 @@ import (
 )
 
 // onTime returns the waits of a real clock as a virtual one would have had
-// them, in order of start. Rounds turn on which times are equal, and on a real
-// clock none are: each wait is a little late, and passes that on to the next.
-func onTime(waits []Wait, slack time.Duration) []Wait {
-	spans := replay(waits, slack)
-	waits = slices.Clone(waits)
-	setTimes(waits, spans)
-	slices.SortStableFunc(waits, func(a, b Wait) int { return cmp.Compare(a.Start, b.Start) })
-	setTimes(waits, snap(intervals(waits), slack/2))
-	return waits
-}
-
-func setTimes(waits []Wait, spans []interval) {
-	for i, s := range spans {
-		waits[i].Start, waits[i].End = s.start, s.end
+// them, in order of start, and the index that each had before. Rounds turn on
+// which times are equal, and on a real clock none are: each wait is a little
+// late, and passes that on to the next.
+func onTime(waits []Wait, slack time.Duration) (moved []Wait, from []int) {
+	spans := withoutDelays(waits, slack)
+	from = indexes(len(waits))
+	slices.SortStableFunc(from, func(i, j int) int { return cmp.Compare(spans[i].start, spans[j].start) })
+	moved = pick(waits, from)
+	for i, s := range snap(pick(spans, from), slack/2) {
+		moved[i].Start, moved[i].End = s.start, s.end
 	}
+	return moved, from
 }
 
-// replay returns the times that the waits would have had if no timer had been
-// late, and no goroutine slow to wake.
-func replay(waits []Wait, slack time.Duration) []interval {
+// withoutDelays returns the times that the waits would have had if no timer had
+// been late, and no goroutine slow to wake.
+func withoutDelays(waits []Wait, slack time.Duration) []interval {
 	var (
 		spans    = make([]interval, len(waits))
 		previous = make(map[int]int) // by goroutine, the wait that reaches furthest
 		last     Wait                // that ended last, in real time
-		reached  time.Duration       // by the waits that have ended, in the replay
+		reached  time.Duration       // by the waits that have ended, without delays
 	)
 	sweep(intervals(waits), func(i int) {
 		w := &waits[i]

@@ -15,7 +15,41 @@ import (
 // the step began, it takes the same goroutine's, or else the one with the most
 // waiting behind it, and of those that are alike the first. Waits that took no
 // time or are still open decide nothing.
+//
+// A wait on the path is followed by the path through its own parts.
 func (t Timeline) CriticalPath() []int {
+	var path []int
+	parts := t.parts()
+	for parents := []int{0}; len(parents) > 0; parents = parents[1:] {
+		waits := parts[parents[0]]
+		if len(waits) == 0 {
+			continue
+		}
+		for _, i := range pick(waits, t.level(parents[0], waits).flatPath()) {
+			path = append(path, i)
+			parents = append(parents, 1+i)
+		}
+	}
+	slices.Sort(path)
+	return path
+}
+
+// OwnTimes divides the elapsed time among the waits of path, which is the
+// [Timeline.CriticalPath]. Each gets what its parts on the path leave of it, and
+// the rest is the work's own.
+func (t Timeline) OwnTimes(path []int) (waits []time.Duration, rest time.Duration) {
+	own := make([]time.Duration, 1+len(t.Waits)) // by parent
+	own[0] = t.Elapsed
+	for _, i := range path {
+		w := &t.Waits[i]
+		own[1+i] += w.End - w.Start
+		own[w.Parent] -= w.End - w.Start
+	}
+	return pick(own[1:], path), own[0]
+}
+
+// flatPath returns the critical path of one level, from last to first.
+func (t Timeline) flatPath() []int {
 	f := pathFinder{Timeline: t, previous: make(map[int]step)}
 	follows := make([]int, len(t.Waits))
 	behind := make([]time.Duration, len(t.Waits))
@@ -32,7 +66,6 @@ func (t Timeline) CriticalPath() []int {
 	for i := f.before(t.Elapsed, t.Main).index; i != none; i = follows[i] {
 		path = append(path, i)
 	}
-	slices.Reverse(path)
 	return path
 }
 

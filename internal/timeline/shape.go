@@ -14,10 +14,26 @@ import (
 // leaves out waits that took no time: the clock cannot tell whether they came
 // in a row or together. If some of the second ended just as it began, only they
 // count: a goroutine that runs callbacks serves many chains of waits at once.
+//
+// A wait that has parts counts for as many rounds as they take.
 func (t Timeline) Rounds() int {
+	parts := t.parts()
+	rounds := make([]int, len(parts)) // by parent
+	for parent, waits := range slices.Backward(parts) {
+		if len(waits) > 0 {
+			rounds[parent] = t.level(parent, waits).flatRounds(pick(rounds[1:], waits))
+		}
+	}
+	return rounds[0]
+}
+
+// flatRounds returns the rounds of one level, given those within each wait.
+func (t Timeline) flatRounds(within []int) int {
 	waits := t.Waits
 	if t.Slack > 0 {
-		waits = onTime(waits, t.Slack)
+		var from []int
+		waits, from = onTime(waits, t.Slack)
+		within = pick(within, from)
 	}
 	var (
 		rounds      int
@@ -31,7 +47,7 @@ func (t Timeline) Rounds() int {
 		if own.end == waits[i].Start {
 			follows = own.last
 		}
-		round[i] = 1 + max(all.last, follows)
+		round[i] = max(within[i], 1) + max(all.last, follows)
 		rounds = max(rounds, round[i])
 	}, func(i int) {
 		w := &waits[i]
@@ -75,10 +91,7 @@ func intervals(waits []Wait) []interval {
 // The spans must be in order of start. At one instant, those that have started
 // end before the next starts.
 func sweep(spans []interval, start, end func(i int)) {
-	byEnd := make([]int, len(spans))
-	for i := range byEnd {
-		byEnd[i] = i
-	}
+	byEnd := indexes(len(spans))
 	slices.SortFunc(byEnd, func(i, j int) int {
 		return cmp.Or(cmp.Compare(spans[i].end, spans[j].end), i-j)
 	})

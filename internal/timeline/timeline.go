@@ -1,6 +1,7 @@
 // Package timeline records labelled waits and describes their shape: how many
 // follow one another, how many are in flight at once, which decide the elapsed
-// time, and a text waterfall.
+// time, which are a series and what overlapping them would save, and a text
+// waterfall. Waits may be flat, or nested as spans are.
 //
 // It reads the time from package time, so it works on the real clock and,
 // unchanged, on the virtual clock of a testing/synctest bubble.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sort"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -16,24 +15,28 @@ const (
 	maxRows  = 20 // with the lines around them, a screen
 	barWidth = 24
 	maxLabel = 64
+	maxDepth = 12 // of indentation
 )
 
 // Waterfall draws the waits. Repeats share a row, a star marks the rows of path,
 // which is the [Timeline.CriticalPath], one row holds the time in which nothing
 // was waited for, and the whole fits a screen however many waits there are.
-// Each line ends in a newline.
+// The parts of a wait are indented under it. Each line ends in a newline.
 func (t Timeline) Waterfall(path []int) string {
 	rows := fold(t.Waits, path, withoutIDs)
-	if len(rows) > maxRows {
+	if len(rows) > maxRows && !isNested(rows) {
 		rows = fold(t.Waits, path, firstWord)
 	}
 	gaps := t.gaps()
-	rows, omitted := shorten(rows, maxRows-min(len(gaps), 1))
+	kept, omitted := shorten(rows, maxRows-min(len(gaps), 1))
 
-	lines := t.waitLines(rows)
+	lines := t.waitLines(outline(rows, kept))
 	if len(gaps) > 0 {
 		gap := t.gapLine(gaps)
-		at := sort.Search(len(lines), func(i int) bool { return lines[i].start > gap.start })
+		at := slices.IndexFunc(lines, func(l line) bool { return l.start > gap.start })
+		if at < 0 {
+			at = len(lines)
+		}
 		lines = slices.Insert(lines, at, gap)
 	}
 
@@ -58,13 +61,14 @@ type line struct {
 	host, what, site string
 }
 
-func (t Timeline) waitLines(rows []row) []line {
+func (t Timeline) waitLines(rows []indentedRow) []line {
 	lines := make([]line, len(rows))
 	type look struct{ host, label, site string }
 	looks := make([]look, len(rows))
 	alike := make(map[look]int)
 	for i, r := range rows {
-		looks[i] = look{oneLine(r.waits[0].Host), oneLine(r.label()), r.waits[0].Site}
+		w := &r.waits[0]
+		looks[i] = look{OneLine(cmp.Or(w.Service, w.Host)), OneLine(sharedLabel(r.waits)), w.Site}
 		alike[looks[i]]++
 	}
 	for i, r := range rows {
@@ -73,7 +77,7 @@ func (t Timeline) waitLines(rows []row) []line {
 			start:    r.waits[0].Start,
 			bar:      bar(r.waits, t.Elapsed, barWidth),
 			host:     looks[i].host,
-			what:     looks[i].label + r.note(),
+			what:     strings.Repeat("  ", min(r.depth, maxDepth)) + looks[i].label + r.note(),
 			site:     looks[i].site,
 		}
 		for _, w := range r.waits {
@@ -132,7 +136,7 @@ func (t Timeline) gapLine(gaps []Wait) line {
 	}
 }
 
-// table aligns the lines. Hosts get a column only if there are several.
+// table aligns the lines. Hosts or services get a column only if there are several.
 func (t Timeline) table(lines []line) string {
 	hosts := make(map[string]bool)
 	for _, l := range lines {
@@ -151,7 +155,7 @@ func (t Timeline) table(lines []line) string {
 		if len(hosts) > 1 {
 			fmt.Fprintf(tw, "%s\t", l.host)
 		}
-		fmt.Fprintf(tw, "%s\t%s\n", l.what, l.site)
+		fmt.Fprintf(tw, "%s\t%s\n", l.what, printable(l.site))
 	}
 	tw.Flush()
 	return b.String()
@@ -169,28 +173,6 @@ func (t Timeline) Round(d time.Duration) time.Duration {
 		unit /= 10
 	}
 	return d.Round(unit)
-}
-
-// shorten keeps at most limit rows, those of the critical path before others,
-// and returns them with the number of waits left out.
-func shorten(rows []row, limit int) (kept []row, omitted int) {
-	spare := limit
-	for _, r := range rows {
-		if r.critical {
-			spare--
-		}
-	}
-	for _, r := range rows {
-		if !r.critical {
-			spare--
-		}
-		if len(kept) < limit && (r.critical || spare >= 0) {
-			kept = append(kept, r)
-		} else {
-			omitted += len(r.waits)
-		}
-	}
-	return kept, omitted
 }
 
 // Bar draws w as exactly width characters, on a scale from zero to total:
@@ -221,14 +203,19 @@ func bar(waits []Wait, total time.Duration, width int) string {
 	return string(cells)
 }
 
-// oneLine makes a label printable and short. It drops the middle, because the
+// OneLine makes a label printable and short. It drops the middle, because the
 // end of a query tells more than its list of columns.
-func oneLine(label string) string {
-	words := strings.FieldsFunc(label, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
-	runes := []rune(strings.Join(words, " "))
+func OneLine(label string) string {
+	runes := []rune(printable(label))
 	if len(runes) <= maxLabel {
 		return string(runes)
 	}
 	const head = maxLabel / 3
 	return string(runes[:head]) + "…" + string(runes[len(runes)-(maxLabel-head-1):])
+}
+
+// printable returns the words of s, with a space for whatever is between them.
+func printable(s string) string {
+	isGap := func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }
+	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(s, "\uFFFD"), isGap), " ")
 }

@@ -1,0 +1,197 @@
+package timeline
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// minSeries is the fewest waits that make a series.
+const minSeries = 3
+
+// A Series is three or more like waits of one parent or one goroutine, none of
+// which overlaps another.
+//
+// Code that runs several times makes its series each time. One change to the
+// code would alter all those runs, so they are one Series.
+type Series struct {
+	// Likeness has what the labels share, with a star for what differs.
+	Likeness
+	// Within is the label of the wait that the longest run is part of, if any.
+	Within string
+	// Query reports that every one of the waits is a query.
+	Query bool
+	// Count is the number of waits in the longest of the Runs.
+	Count, Runs int
+	// Time is the time in which one of the waits went on.
+	Time time.Duration
+	// Together is what Time would be if the waits of each run overlapped.
+	Together time.Duration
+	// Saving is the most by which that could shorten the elapsed time.
+	Saving time.Duration
+}
+
+// Series returns the series of t, largest saving first. The savings are for
+// limit waits at a time, or for all at once if limit is 0. Each supposes that
+// the other series stay as they are, so they do not add up.
+func (t Timeline) Series(limit int) []Series {
+	parts := t.parts()
+	groups := t.findRuns(parts, limit)
+	if len(groups) == 0 {
+		return nil
+	}
+	series := make([]Series, len(groups))
+	plan := newPlan(t, parts, slices.Concat(groups...))
+	for i, saving := range plan.savings(groups) {
+		series[i] = t.describe(groups[i])
+		series[i].Saving = saving
+	}
+	slices.SortStableFunc(series, func(a, b Series) int {
+		return cmp.Or(cmp.Compare(b.Saving, a.Saving), cmp.Compare(b.Time, a.Time))
+	})
+	return series
+}
+
+// A run is like waits in a row.
+type run struct {
+	parent int
+	waits  []int // their indexes
+	lanes  int   // how many could go on at a time
+}
+
+// A Likeness is what like waits have in common.
+type Likeness struct{ Label, Service, Site, Stack string }
+
+// likenessOf is lenient with the label where the code is known, since one line
+// fetches /users/ann and /users/bob. It still tells BEGIN from COMMIT.
+func likenessOf(w *Wait) Likeness {
+	l := Likeness{w.Label, w.Service, w.Site, w.Stack}
+	if w.Stack != "" {
+		l.Label = firstWord(w.Label)
+	}
+	return l
+}
+
+// findRuns returns the runs of each series.
+func (t Timeline) findRuns(parts [][]int, limit int) [][]run {
+	var runs []run
+	for parent, waits := range parts {
+		if len(waits) < minSeries {
+			continue
+		}
+		waits = slices.DeleteFunc(slices.Clone(waits), func(i int) bool { return t.Waits[i].Open })
+		for _, like := range groupBy(waits, func(i int) Likeness { return likenessOf(&t.Waits[i]) }) {
+			rows := t.rowsOf(like)
+			// Workers that each make a run share the limit.
+			lanes := len(like)
+			if limit > 0 && len(rows) > 0 {
+				lanes = max(limit/Peak(pick(t.Waits, slices.Concat(rows...))), 1)
+			}
+			for _, row := range rows {
+				runs = append(runs, run{parent, row, lanes})
+			}
+		}
+	}
+	return groupBy(runs, func(r run) Likeness { return likenessOf(&t.Waits[r.waits[0]]) })
+}
+
+// rowsOf returns those of some like waits that are in a row: all of them, even
+// if each has a goroutine of its own, or else stretches of one goroutine's.
+func (t Timeline) rowsOf(like []int) [][]int {
+	rows := t.stretches(like)
+	if len(like) < minSeries || len(rows) == 1 && len(rows[0]) == len(like) {
+		return rows
+	}
+	rows = nil
+	for _, own := range groupBy(like, func(i int) int { return t.Waits[i].Goroutine }) {
+		rows = append(rows, t.stretches(own)...)
+	}
+	return rows
+}
+
+// stretches returns each stretch of waits that overlap none of the others, if
+// it is long enough for a series and took any time.
+func (t Timeline) stretches(waits []int) [][]int {
+	var stretches [][]int
+	add := func(stretch []int) {
+		tookTime := func(i int) bool { return t.Waits[i].End > t.Waits[i].Start }
+		if len(stretch) >= minSeries && slices.ContainsFunc(stretch, tookTime) {
+			stretches = append(stretches, stretch)
+		}
+	}
+	var reached time.Duration
+	first := 0
+	for k, i := range waits {
+		w := &t.Waits[i]
+		overlapsNext := k+1 < len(waits) && t.Waits[waits[k+1]].Start < w.End
+		if w.Start < reached || overlapsNext {
+			add(waits[first:k])
+			first = k + 1
+		}
+		reached = max(reached, w.End)
+	}
+	add(waits[first:])
+	return stretches
+}
+
+// describe sums up the runs of a series, but for the saving.
+func (t Timeline) describe(runs []run) Series {
+	var (
+		all      []int
+		together []interval
+	)
+	for _, r := range runs {
+		all = append(all, r.waits...)
+		took := t.durations(r.waits)
+		start := t.Waits[r.waits[0]].Start
+		together = append(together, interval{start, start + sum(overlap(took, r.lanes))})
+	}
+	slices.Sort(all)
+	slices.SortFunc(together, func(a, b interval) int { return cmp.Compare(a.start, b.start) })
+	waits := pick(t.Waits, all)
+	longest := slices.MaxFunc(runs, func(a, b run) int { return len(a.waits) - len(b.waits) })
+	s := Series{
+		Likeness: likenessOf(&waits[0]),
+		Within:   t.whole(longest.parent).Label,
+		Query:    !slices.ContainsFunc(waits, func(w Wait) bool { return !w.Query }),
+		Count:    len(longest.waits),
+		Runs:     len(runs),
+		Time:     covered(intervals(waits)),
+	}
+	s.Label = sharedLabel(waits)
+	s.Together = min(covered(together), s.Time)
+	return s
+}
+
+func (t Timeline) durations(waits []int) []time.Duration {
+	took := make([]time.Duration, len(waits))
+	for k, i := range waits {
+		took[k] = t.Waits[i].End - t.Waits[i].Start
+	}
+	return took
+}
+
+func sum(durations []time.Duration) time.Duration {
+	var total time.Duration
+	for _, d := range durations {
+		total += d
+	}
+	return total
+}
+
+// groupBy gathers the elements of s that have the same key, and keeps their order.
+func groupBy[E any, K comparable](s []E, key func(E) K) [][]E {
+	var groups [][]E
+	index := make(map[K]int)
+	for _, e := range s {
+		k := key(e)
+		i, ok := index[k]
+		if !ok {
+			i = len(groups)
+			index[k] = i
+			groups = append(groups, nil)
+		}
+		groups[i] = append(groups[i], e)
+	}
+	return groups
+}
