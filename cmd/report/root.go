@@ -28,7 +28,7 @@ Examples:
   report
   report compare old.txt new.txt
   report gate -base origin/main ./...`,
-		Commands:              []*cli.Command{runCommand(), showCommand(), compareCommand(), gateCommand(), docsCommand()},
+		Commands:              []*cli.Command{runCommand(), showCommand(), compareCommand(), gateCommand(), traceCommand(), docsCommand()},
 		DefaultCommand:        "run",
 		EnableShellCompletion: true,
 		ConfigureShellCompletionCommand: func(c *cli.Command) {
