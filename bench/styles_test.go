@@ -4,9 +4,13 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"maps"
 	"runtime"
+	"slices"
 	"testing"
+	"time"
 
+	"github.com/waitbench/waitbench/internal/timeline"
 	"github.com/waitbench/waitbench/loop"
 	"github.com/waitbench/waitbench/scenarios"
 	"github.com/waitbench/waitbench/waittest"
@@ -50,6 +54,12 @@ func TestFigures(t *testing.T) {
 		"BlockedTimer/engine=loop/style=blocking": {1000e6},
 		"BlockedTimer/engine=loop/style=worker":   {1e6},
 		"BlockedTimer/engine=go/style=blocking":   {0},
+		"Starvation/engine=loop/style=microtask":  {200e6},
+		"Chunks/engine=loop/style=blocking":       {200e6, 1},
+		"Chunks/engine=loop/style=timer":          {1e6, 0},
+		"RetryStorm/engine=loop/style=jitter":     {16},
+		"TailLatency/engine=loop/style=hedged":    {30e6, 10e6, 10},
+		"Batch/engine=loop/style=each":            {10},
 		"Starvation/engine=loop/style=tick":       {200e6},
 		"Starvation/engine=loop/style=immediate":  {1e6},
 		"Chunks/engine=loop/style=microtask":      {200e6, 1},
@@ -73,50 +83,147 @@ func TestFigures(t *testing.T) {
 	}
 }
 
-func checkValue(t *testing.T, c scenarios.Case) {
+// These are measured only on the real clock, where the engine's own time could
+// hide a wait that is missing or out of turn.
+func TestWaitsAtScale(t *testing.T) {
+	for _, name := range []string{"FanOut", "Doxbee", "Parallel"} {
+		s := *scenarioNamed(name)
+		s.Repeats = 0
+		for _, c := range s.Cases(scenarios.Real, []scenarios.Engine{scenarios.Loop, scenarios.Go}) {
+			if c.Style.N > smallestSize {
+				continue
+			}
+			sample, err := runVirtual(t, c)
+			if err != nil || sample.Elapsed != c.Style.Ideal {
+				t.Errorf("%s: took %v, want %v; error: %v", c.Name(), sample.Elapsed, c.Style.Ideal, err)
+			}
+		}
+	}
+}
+
+func scenarioNamed(name string) *scenarios.Scenario {
+	all := scenarios.All()
+	return all[slices.IndexFunc(all, func(s *scenarios.Scenario) bool { return s.Name == name })]
+}
+
+// smallestSize is the one size of FanOut that is tested: the others run the same code.
+const smallestSize = 10_000
+
+// runReal runs a case once on the real clock. It checks the value, and that the
+// time is not too short, which no load on the machine can cause.
+func runReal(t *testing.T, c scenarios.Case) scenarios.Sample {
 	n := c.Style.N
 	if c.Scenario.PerOp {
 		n = 2001 // two whole groups of operations, and a part of one
 	}
-	if n > 10_000 {
-		return // the same code as at the smallest size
+	runner := NewRunner(c)
+	defer runner.Close()
+	s, err := runner.Run(t.Context(), n)
+	if err != nil {
+		t.Fatal(err)
 	}
-	t.Run(c.Name(), func(t *testing.T) {
-		if !c.Scenario.Busy {
-			t.Parallel()
-		}
-		runner := NewRunner(c)
-		defer runner.Close()
-		s, err := runner.Run(t.Context(), n)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if c.Scenario.Isolated && runtime.GOOS == "linux" && s.PeakRSS == 0 {
-			t.Error("no peak memory")
-		}
-	})
+	// A JavaScript engine counts timers in whole milliseconds, so they can be early.
+	if s.Elapsed < c.Style.Ideal*3/4 {
+		t.Errorf("took %v, though its waits take %v", s.Elapsed, c.Style.Ideal)
+	}
+	if c.Scenario.Isolated && runtime.GOOS == "linux" && s.PeakRSS == 0 {
+		t.Error("no peak memory")
+	}
+	return s
 }
 
-// These cannot run on the virtual clock, so only their values are checked.
+// forRealCases runs test on each case of s, together if they only wait.
+func forRealCases(t *testing.T, s *scenarios.Scenario, engine scenarios.Engine, test func(*testing.T, scenarios.Case)) {
+	for _, c := range s.Cases(scenarios.Real, []scenarios.Engine{engine}) {
+		if c.Style.N > smallestSize {
+			continue
+		}
+		t.Run(c.Name(), func(t *testing.T) {
+			if !s.Busy {
+				t.Parallel()
+			}
+			test(t, c)
+		})
+	}
+}
+
+// TestRealValues covers what the virtual clock does not.
 func TestRealValues(t *testing.T) {
 	for _, s := range scenarios.All() {
 		if s.RealOnly {
-			for _, c := range s.Cases(scenarios.Real, []scenarios.Engine{scenarios.Loop, scenarios.Go}) {
-				checkValue(t, c)
-			}
+			forRealCases(t, s, scenarios.Loop, func(t *testing.T, c scenarios.Case) { runReal(t, c) })
+			forRealCases(t, s, scenarios.Go, func(t *testing.T, c scenarios.Case) { runReal(t, c) })
 		}
 	}
-	checkValue(t, mustLookUp(t, scenarios.Real, "Height/engine=loop/style=all"))
+	runReal(t, mustLookUp(t, scenarios.Real, "Height/engine=loop/style=all"))
 }
 
-func TestJavaScript(t *testing.T) {
+func needJavaScript(t *testing.T) scenarios.Engine {
 	if *javaScript == "" {
 		t.Skip("needs -js node or -js bun")
 	}
+	return scenarios.Engine(*javaScript)
+}
+
+func TestJavaScript(t *testing.T) {
+	engine := needJavaScript(t)
 	for _, s := range scenarios.All() {
-		for _, c := range s.Cases(scenarios.Real, []scenarios.Engine{scenarios.Engine(*javaScript)}) {
-			checkValue(t, c)
-		}
+		forRealCases(t, s, engine, func(t *testing.T, c scenarios.Case) {
+			got := runReal(t, c)
+			if s.RealOnly {
+				return
+			}
+			c.Engine = scenarios.Loop
+			want, err := runVirtual(t, c)
+			if err != nil {
+				t.Fatal(err)
+			}
+			compareTwins(t, c, got, want)
+		})
+	}
+}
+
+// compareTwins holds a run in JavaScript against the loop's on the virtual clock,
+// in what does not depend on the machine's speed.
+func compareTwins(t *testing.T, c scenarios.Case, got, want scenarios.Sample) {
+	if !slices.Equal(got.Events, want.Events) {
+		t.Errorf("logged %q, and the loop %q", got.Events, want.Events)
+	}
+	if lag, least := scenarios.Lag.Of(got), scenarios.Lag.Of(want); least > 100e6 && !(lag >= 0.99*least) {
+		t.Errorf("held the timer for %v, and the loop for %v", time.Duration(lag), time.Duration(least))
+	}
+	if c.Style.Name == "hedged" {
+		return // a slow machine hedges more
+	}
+	if got, want := labels(got.Waits), labels(want.Waits); !slices.Equal(got, want) {
+		t.Errorf("waited for %q, and the loop for %q", got, want)
+	}
+	if got, want := timeline.Peak(got.Waits), timeline.Peak(want.Waits); got != want {
+		t.Errorf("had %d waits in flight, and the loop %d", got, want)
+	}
+}
+
+func labels(waits []timeline.Wait) []string {
+	var labels []string
+	for _, w := range waits {
+		labels = append(labels, w.Label)
+	}
+	slices.Sort(labels)
+	return labels
+}
+
+// Waits of a millisecond are lost in the engine's own time. Longer ones show
+// that they are made.
+func TestJavaScriptWaitsAtScale(t *testing.T) {
+	engine := needJavaScript(t)
+	for name, stretch := range map[string]time.Duration{"Doxbee": 100, "Parallel": 1000} {
+		s := *scenarioNamed(name)
+		s.Repeats = 0
+		s.Params = maps.Clone(s.Params)
+		s.Params["wait"] = stretch * time.Millisecond
+		style := s.Styles[0]
+		style.Ideal *= stretch
+		t.Run(name, func(t *testing.T) { runReal(t, scenarios.Case{Scenario: &s, Style: &style, Engine: engine}) })
 	}
 }
 

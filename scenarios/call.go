@@ -14,22 +14,35 @@ import (
 type call struct {
 	label  string
 	takes  time.Duration
+	key    int // what it must be asked about, if it depends on an earlier answer
 	answer int
 	err    error
 }
 
 // numbered returns n calls, "label 1" and so on, whose answers are 100, 200...
-func numbered(label string, n int, takes time.Duration) (calls []call, answers []int) {
+func numbered(label string, n int, takes time.Duration) []call {
+	var calls []call
 	for id := 1; id <= n; id++ {
 		calls = append(calls, call{label: fmt.Sprint(label, " ", id), takes: takes, answer: 100 * id})
-		answers = append(answers, 100*id)
 	}
-	return calls, answers
+	return calls
 }
 
-// of returns c as asked about the answer of an earlier call.
+func answersOf(calls []call) []int {
+	var answers []int
+	for _, c := range calls {
+		answers = append(answers, c.answer)
+	}
+	return answers
+}
+
+// of returns c as asked about the answer of an earlier call. It fails if that
+// is not the answer that it depends on.
 func (c call) of(key int) call {
 	c.label = fmt.Sprint(c.label, " of ", key)
+	if key != c.key {
+		c.err = fmt.Errorf("there is no %s", c.label)
+	}
 	return c
 }
 
@@ -52,10 +65,13 @@ func (e *Env) RequestThen(c call, done func(int, error)) {
 	}
 }
 
-// RequestContext is a request that ctx can stop.
+// RequestContext is a Request that ctx can stop.
 func (e *Env) RequestContext(ctx context.Context, c call) *loop.Promise[int] {
 	end := e.Begin(c.label)
-	waited := e.Loop.SleepContext(ctx, c.takes).Finally(func() error { end(); return nil })
+	waited := e.Loop.SleepContext(ctx, c.takes).Finally(func() error {
+		end()
+		return nil
+	})
 	return loop.Then(waited, func(struct{}) (int, error) { return c.answer, c.err })
 }
 
@@ -95,11 +111,37 @@ func (e *Env) FetchAsync(ctx context.Context, c call) <-chan reply {
 	return replies
 }
 
-// Params are the arguments of a JavaScript twin. Durations reach it in
-// milliseconds.
+// watchedTimer labels the wait for a timer that a style sets itself.
+const watchedTimer = "zero-delay timer"
+
+// WatchTimer returns a callback for a timer that is about to be set, and a
+// promise of its call. The time until then is the timer's lag.
+func (e *Env) WatchTimer() (callback func(), fired *loop.Promise[any]) {
+	fired = loop.New(e.Loop, func(r loop.Resolver[any]) {
+		callback = e.watch(func() { r.Resolve(nil) })
+	})
+	return callback, fired
+}
+
+// WatchGoTimer is WatchTimer on the engine go.
+func (e *Env) WatchGoTimer() (callback func(), fired <-chan struct{}) {
+	done := make(chan struct{})
+	return e.watch(func() { close(done) }), done
+}
+
+func (e *Env) watch(fired func()) (callback func()) {
+	end := e.Begin(watchedTimer)
+	return func() {
+		end()
+		e.Log("timer")
+		fired()
+	}
+}
+
+// Params are the arguments of a JavaScript twin.
 type Params map[string]any
 
-// MarshalJSON spells durations and errors as JavaScript reads them.
+// MarshalJSON writes durations in milliseconds, and errors as their messages.
 func (p Params) MarshalJSON() ([]byte, error) {
 	plain := make(map[string]any, len(p))
 	for name, v := range p {
@@ -116,5 +158,5 @@ func (p Params) MarshalJSON() ([]byte, error) {
 }
 
 func (c call) MarshalJSON() ([]byte, error) {
-	return Params{"label": c.label, "takes": c.takes, "answer": c.answer, "error": c.err}.MarshalJSON()
+	return Params{"label": c.label, "takes": c.takes, "key": c.key, "answer": c.answer, "error": c.err}.MarshalJSON()
 }

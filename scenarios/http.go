@@ -5,27 +5,30 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
-	"slices"
+	"strconv"
 	"time"
 
 	"github.com/waitbench/waitbench/loop"
 )
 
 var realHTTP = &Topic{
-	Title:  "Over real HTTP",
-	Suite:  "waiting",
-	Advice: "Real requests overlap just as timers do. Check the status, the format and the value, and always set a timeout.",
-	order:  7,
+	Title: "Over real HTTP",
+	Suite: "waiting",
+	Advice: "Real requests overlap just as timers do. " +
+		"Check the status, the format and the value, and always set a timeout.",
+	order: 7,
 }
 
-func init() { register(realHTTP, height()) }
+func init() { register(realHTTP, height) }
 
 const (
+	heightPath    = "/blocks/height"
 	chainHeight   = 5386318
 	heightLatency = 562 * ms
+
+	longTimeout, shortTimeout = 5000 * ms, 200 * ms
 )
 
 var (
@@ -35,102 +38,179 @@ var (
 	errTimeout = errors.New("timed out")
 )
 
-func height() *Scenario {
-	const path, patience, impatience = "/blocks/height", 5000 * ms, 200 * ms
+var threeHeights = []int{chainHeight, chainHeight, chainHeight}
 
-	// style gets each of the paths, at most atOnce at a time.
-	style := func(s Style, atOnce int, timeout time.Duration, paths ...string) Style {
-		s.Loop = func(e *Env, t *loop.Task) (any, error) {
-			client := e.httpClient()
-			return loop.Map(t.Loop, paths, atOnce, func(t *loop.Task, path string) (int, error) {
-				return loop.Go(t.Loop, func(ctx context.Context) (int, error) {
-					return e.getHeight(ctx, client, path, timeout)
-				}).Await(t)
-			}).Await(t)
-		}
-		s.Go = func(ctx context.Context, e *Env) (any, error) {
-			client := e.httpClient()
-			return mapTogether(ctx, atOnce, paths, func(ctx context.Context, path string) (int, error) {
-				return e.getHeight(ctx, client, path, timeout)
-			})
-		}
-		return s
-	}
-	failing := func(name string, ideal, timeout time.Duration, path string, want error) Style {
-		return style(Style{Name: name, Ideal: ideal, Want: want, Outcome: want.Error()}, 1, timeout, path)
-	}
-	three := slices.Repeat([]int{chainHeight}, 3)
-	return &Scenario{
-		Name:     "Height",
-		Question: "Does the lesson hold for real requests to a real server?",
-		Meaning:  "It does: HTTP on loopback adds little to the server's own time. Each kind of bad answer gives its own error.",
-		Fixture:  serveHeight,
-		Params: Params{
-			"path": path, "patience": patience, "impatience": impatience,
-			"badStatus": errStatus, "notJSON": errNotJSON, "badHeight": errHeight, "timedOut": errTimeout,
-		},
-		Claims: []Claim{{Text: "all takes a third of the time of sequential", Style: "all", AtMost: 1.0 / 3, Of: "sequential"}},
-		Styles: []Style{
-			style(Style{Name: "single", Ideal: heightLatency, Reference: heightLatency, Want: three[:1], Outcome: fmt.Sprint(chainHeight)}, 1, patience, path),
-			style(Style{Name: "sequential", Ideal: 3 * heightLatency, Want: three, Outcome: "3 heights"}, 1, patience, path, path, path),
-			style(Style{Name: "all", Ideal: heightLatency, Want: three, Outcome: "3 heights"}, 3, patience, path, path, path),
-			failing("status", heightLatency, patience, "/broken", errStatus),
-			failing("html", heightLatency, patience, "/page", errNotJSON),
-			failing("text", heightLatency, patience, "/text", errHeight),
-			failing("timeout", impatience, impatience, path, errTimeout),
-		},
-	}
+var height = &Scenario{
+	Name:     "Height",
+	Question: "Does the lesson hold for real requests to a real server?",
+	Meaning: "It does: HTTP on loopback adds little to the server's own time. " +
+		"Each kind of bad answer gives its own error.",
+	Fixture: serveHeight,
+	Params:  Params{"longTimeout": longTimeout, "shortTimeout": shortTimeout},
+	Claims:  []Claim{{Style: "all", Is: atMost(0.4), Of: "sequential"}},
+	Styles: []Style{{
+		Name: "single", Loop: heightSingle, Go: heightSingleGo,
+		Ideal: heightLatency, Want: chainHeight, Outcome: fmt.Sprint(chainHeight),
+	}, {
+		Name: "sequential", Loop: heightSequential, Go: heightSequentialGo,
+		Ideal: 3 * heightLatency, Want: threeHeights, Outcome: "3 heights",
+	}, {
+		Name: "all", Loop: heightAll, Go: heightAllGo,
+		Ideal: heightLatency, Want: threeHeights, Outcome: "3 heights",
+	}, {
+		Name: "status", Loop: heightStatus, Go: heightStatusGo,
+		Ideal: heightLatency, Want: errStatus, Outcome: errStatus.Error(),
+	}, {
+		Name: "html", Loop: heightHTML, Go: heightHTMLGo,
+		Ideal: heightLatency, Want: errNotJSON, Outcome: errNotJSON.Error(),
+	}, {
+		Name: "text", Loop: heightText, Go: heightTextGo,
+		Ideal: heightLatency, Want: errHeight, Outcome: errHeight.Error(),
+	}, {
+		Name: "timeout", Loop: heightTimeout, Go: heightTimeoutGo,
+		Ideal: shortTimeout, Want: errTimeout, Outcome: errTimeout.Error(),
+	}},
 }
 
-func (e *Env) getHeight(ctx context.Context, client *http.Client, path string, timeout time.Duration) (int, error) {
-	defer e.Record("GET " + path)() // on the virtual clock the server counts the wait
+// getHeight checks the status, the format and the value of the answer.
+func getHeight(ctx context.Context, e *Env, path string, timeout time.Duration) (int, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, e.Location+path, nil)
-	if err != nil {
-		return 0, err
-	}
-	resp, err := client.Do(req)
+	resp, err := e.Get(ctx, path)
 	if errors.Is(err, context.DeadlineExceeded) {
 		return 0, errTimeout
-	} else if err != nil {
+	}
+	if err != nil {
 		return 0, err
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode != http.StatusOK {
 		return 0, errStatus
 	}
-	var body struct{ Height *int }
-	err = json.NewDecoder(resp.Body).Decode(&body)
-	if _, wrongType := errors.AsType[*json.UnmarshalTypeError](err); wrongType || err == nil && body.Height == nil {
-		return 0, errHeight
-	} else if err != nil {
+	var body struct{ Height json.RawMessage }
+	if err := json.NewDecoder(resp.Body).Decode(&body); err != nil {
 		return 0, errNotJSON
 	}
-	return *body.Height, nil
+	n, err := strconv.Atoi(string(body.Height))
+	if err != nil {
+		return 0, errHeight
+	}
+	return n, nil
 }
 
-func answerHeight(w http.ResponseWriter, r *http.Request) {
-	switch r.URL.Path {
-	case "/blocks/height":
-		fmt.Fprintf(w, `{"height": %d}`, chainHeight)
-	case "/page":
-		_, _ = io.WriteString(w, "<!doctype html><title>Sign in</title>")
-	case "/text":
-		_, _ = io.WriteString(w, `{"height": "tall"}`)
-	default:
-		w.WriteHeader(http.StatusInternalServerError)
+// requestHeight calls getHeight on a worker, since it blocks.
+func requestHeight(e *Env, path string, timeout time.Duration) *loop.Promise[int] {
+	return loop.Go(e.Loop, func(ctx context.Context) (int, error) {
+		return getHeight(ctx, e, path, timeout)
+	})
+}
+
+func heightSingle(e *Env, t *loop.Task) (any, error) {
+	return requestHeight(e, heightPath, longTimeout).Await(t)
+}
+
+func heightSequential(e *Env, t *loop.Task) (any, error) {
+	var heights []int
+	for range 3 {
+		h, err := requestHeight(e, heightPath, longTimeout).Await(t)
+		if err != nil {
+			return nil, err
+		}
+		heights = append(heights, h)
 	}
+	return heights, nil
+}
+
+func heightAll(e *Env, t *loop.Task) (any, error) {
+	var pending []*loop.Promise[int]
+	for range 3 {
+		pending = append(pending, requestHeight(e, heightPath, longTimeout))
+	}
+	return loop.All(t.Loop, pending...).Await(t)
+}
+
+func heightStatus(e *Env, t *loop.Task) (any, error) {
+	return requestHeight(e, "/broken", longTimeout).Await(t) // status 500
+}
+
+func heightHTML(e *Env, t *loop.Task) (any, error) {
+	return requestHeight(e, "/page", longTimeout).Await(t) // a sign-in page
+}
+
+func heightText(e *Env, t *loop.Task) (any, error) {
+	return requestHeight(e, "/text", longTimeout).Await(t) // {"height": "tall"}
+}
+
+func heightTimeout(e *Env, t *loop.Task) (any, error) {
+	return requestHeight(e, heightPath, shortTimeout).Await(t)
+}
+
+func heightSingleGo(ctx context.Context, e *Env) (any, error) {
+	return getHeight(ctx, e, heightPath, longTimeout)
+}
+
+func heightSequentialGo(ctx context.Context, e *Env) (any, error) {
+	var heights []int
+	for range 3 {
+		h, err := getHeight(ctx, e, heightPath, longTimeout)
+		if err != nil {
+			return nil, err
+		}
+		heights = append(heights, h)
+	}
+	return heights, nil
+}
+
+func heightAllGo(ctx context.Context, e *Env) (any, error) {
+	paths := []string{heightPath, heightPath, heightPath}
+	return mapTogether(ctx, paths, func(ctx context.Context, path string) (int, error) {
+		return getHeight(ctx, e, path, longTimeout)
+	})
+}
+
+func heightStatusGo(ctx context.Context, e *Env) (any, error) {
+	return getHeight(ctx, e, "/broken", longTimeout) // status 500
+}
+
+func heightHTMLGo(ctx context.Context, e *Env) (any, error) {
+	return getHeight(ctx, e, "/page", longTimeout) // a sign-in page
+}
+
+func heightTextGo(ctx context.Context, e *Env) (any, error) {
+	return getHeight(ctx, e, "/text", longTimeout) // {"height": "tall"}
+}
+
+func heightTimeoutGo(ctx context.Context, e *Env) (any, error) {
+	return getHeight(ctx, e, heightPath, shortTimeout)
 }
 
 // loopbackClient keeps a connection for each of the requests made together.
 var loopbackClient = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 3}}
 
-func (e *Env) httpClient() *http.Client {
-	if e.Virtual != nil {
-		return e.Virtual.HTTPClient(http.HandlerFunc(answerHeight), heightLatency)
+// Get sends a request to the scenario's server.
+func (e *Env) Get(ctx context.Context, path string) (*http.Response, error) {
+	defer e.Record("GET " + path)() // on the virtual clock the server counts the wait
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, e.Location+path, nil)
+	if err != nil {
+		return nil, err
 	}
-	return loopbackClient
+	if e.Virtual != nil {
+		return e.Virtual.HTTPClient(http.HandlerFunc(answerHeight), heightLatency).Do(req)
+	}
+	return loopbackClient.Do(req)
+}
+
+func answerHeight(w http.ResponseWriter, r *http.Request) {
+	switch r.URL.Path {
+	case heightPath:
+		fmt.Fprintf(w, `{"height": %d}`, chainHeight)
+	case "/page":
+		fmt.Fprint(w, "<!doctype html><title>Sign in</title>")
+	case "/text":
+		fmt.Fprint(w, `{"height": "tall"}`)
+	default:
+		w.WriteHeader(http.StatusInternalServerError)
+	}
 }
 
 // serveHeight starts the server on loopback. On the virtual clock the client

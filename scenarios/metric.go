@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -20,7 +21,8 @@ type Sample struct {
 
 // A Metric is a figure that is taken from each sample.
 type Metric struct {
-	Label string
+	Label string // for the head of a column
+	Noun  string // for a sentence
 	Of    func(Sample) float64
 
 	// The virtual clock has units of its own, because they are declared exact
@@ -39,20 +41,27 @@ func (m *Metric) Unit(clock Clock) string {
 
 // The metrics that many scenarios share.
 var (
-	Time = &Metric{"time", func(s Sample) float64 { return float64(s.Elapsed) }, "ns/op", "wait-ns/op"}
-	Late = &Metric{"late by", func(s Sample) float64 { return float64(s.Late) }, "late-ns/op", ""}
-	Lag  = &Metric{"timer late by", longestLag, "lag-ns/op", "stall-ns/op"}
-	RSS  = &Metric{"peak memory", func(s Sample) float64 { return float64(s.PeakRSS) }, "peak-rss-B", ""}
+	Time = &Metric{"time", "time", func(s Sample) float64 { return float64(s.Elapsed) }, "ns/op", "wait-ns/op"}
+	Late = &Metric{"late by", "lateness", func(s Sample) float64 { return float64(s.Late) }, "late-ns/op", ""}
+	Lag  = &Metric{"timer late by", "timer lag", longestLag, "lag-ns/op", "stall-ns/op"}
+	RSS  = &Metric{"peak memory", "peak memory", func(s Sample) float64 { return float64(s.PeakRSS) }, "peak-rss-B", ""}
 )
 
+// longestLag is NaN if no timer was set, since zero would say that it was on time.
 func longestLag(s Sample) float64 {
-	if len(s.Lags) == 0 {
-		return 0
+	lags := slices.Clone(s.Lags)
+	for _, w := range s.Waits {
+		if w.Label == watchedTimer {
+			lags = append(lags, w.End-w.Start)
+		}
 	}
-	return float64(slices.Max(s.Lags))
+	if len(lags) == 0 {
+		return math.NaN()
+	}
+	return float64(slices.Max(lags))
 }
 
 // newMetric returns a metric that belongs to one scenario.
-func newMetric(label, unit string, of func(Sample) float64) *Metric {
-	return &Metric{label, of, unit, "virtual-" + unit}
+func newMetric(label, noun, unit string, of func(Sample) float64) *Metric {
+	return &Metric{label, noun, of, unit, "virtual-" + unit}
 }

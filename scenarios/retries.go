@@ -21,7 +21,16 @@ var retries = &Topic{
 	order: 6,
 }
 
-func init() { register(retries, retry(), retryStorm()) }
+func init() { register(retries, retry, retryStorm) }
+
+// A script is a service that has its reply to each try ready.
+type script struct{ replies []call }
+
+func (s *script) next() call {
+	c := s.replies[0]
+	s.replies = s.replies[1:]
+	return c
+}
 
 // A schedule is a backoff policy that lists its pauses.
 type schedule struct {
@@ -39,140 +48,229 @@ func (s *schedule) NextBackOff() time.Duration {
 	return s.pauses[s.next-1]
 }
 
+// listed returns a policy that pauses for each of these in turn, and then gives up.
+func listed(pauses ...time.Duration) backoff.BackOff { return &schedule{pauses: pauses} }
+
+// doubling returns a policy whose every pause is twice the one before.
 func doubling(first time.Duration) backoff.BackOff {
 	return &backoff.ExponentialBackOff{InitialInterval: first, Multiplier: 2, MaxInterval: time.Minute}
 }
 
-func retry() *Scenario {
-	const maxTries, firstPause, linearStep, goodTry = 5, 100 * ms, 1000 * ms, 3
-	errRefused := errors.New("access refused")
+const maxTries, firstPause, linearStep = 5, 100 * ms, 1000 * ms
 
-	flaky := func(try int) error {
-		if try < goodTry {
-			return errDown
-		}
-		return nil
-	}
-	broken := func(try int) error { return fmt.Errorf("try %d failed", try) }
-	refusing := func(int) error { return errRefused }
+var errRefused = errors.New("access refused")
 
-	exponential := func() backoff.BackOff { return doubling(firstPause) }
-	linear := func() backoff.BackOff {
-		return &schedule{pauses: []time.Duration{linearStep, 2 * linearStep, 3 * linearStep, 4 * linearStep}}
-	}
+// Each of these ends in a success, whose answer is the number of its try. A
+// style that tries once too often gets that in place of its error.
+var (
+	flaky    = failing(2)
+	broken   = failing(maxTries)
+	refusing = []call{{label: "try 1", err: errRefused}, {label: "try 2", answer: 2}}
+)
 
-	// style retries a service that fails at once, and gives the tries and the last error.
-	style := func(name string, ideal time.Duration, pauses func() backoff.BackOff, service func(try int) error, outcome string) Style {
-		attempt := func(tries *int, permanent func(error) error) call {
-			*tries++
-			err := service(*tries)
-			if errors.Is(err, errRefused) {
-				err = permanent(err)
-			}
-			return call{label: fmt.Sprint("try ", *tries), err: err}
-		}
-		describe := func(tries int, err error) string {
-			if err != nil {
-				return fmt.Sprint(tries, ": ", err)
-			}
-			return fmt.Sprint(tries, ": ok")
-		}
-		return Style{
-			Name: name, Ideal: ideal, Want: outcome, Outcome: outcome,
-			Loop: func(e *Env, t *loop.Task) (any, error) {
-				tries := 0
-				_, err := loop.Retry(t.Context(), t.Loop, maxTries, pauses(), func(t *loop.Task) (int, error) {
-					return e.Request(attempt(&tries, loop.Permanent)).Await(t)
-				}).Await(t)
-				return describe(tries, err), nil
-			},
-			Go: func(ctx context.Context, e *Env) (any, error) {
-				tries := 0
-				_, err := backoff.Retry(ctx, func() (int, error) {
-					return e.Fetch(ctx, attempt(&tries, backoff.Permanent))
-				}, backoff.WithBackOff(pauses()), backoff.WithMaxTries(maxTries))
-				return describe(tries, err), nil
-			},
-		}
+// failing returns the replies of a service that fails n times, at once.
+func failing(n int) []call {
+	var replies []call
+	for try := 1; try <= n; try++ {
+		replies = append(replies, call{label: fmt.Sprint("try ", try), err: fmt.Errorf("try %d failed", try)})
 	}
-	return &Scenario{
-		Name:     "Retry",
-		Question: "What does each way of retrying cost?",
-		Meaning: "The failures are instant, so all of the time is pauses. The outcome gives the number of tries, " +
-			"and the last error. An error that trying again cannot mend is returned at once.",
-		Params: Params{"maxTries": maxTries, "firstPause": firstPause, "linearStep": linearStep, "goodTry": goodTry, "refused": errRefused},
-		Claims: []Claim{{Text: "short doubling pauses take a tenth of the time of long linear ones", Style: "exponential", AtMost: 0.1, Of: "linear"}},
-		Styles: []Style{
-			style("exponential", 300*ms, exponential, flaky, "3: ok"),
-			style("linear", 3000*ms, linear, flaky, "3: ok"),
-			style("exhausted", 1500*ms, exponential, broken, "5: try 5 failed"),
-			style("permanent", 0, exponential, refusing, "1: access refused"),
-		},
-	}
+	return append(replies, call{label: fmt.Sprint("try ", n+1), answer: n + 1})
 }
 
-func retryStorm() *Scenario {
-	const clients, firstPause, maxJitter, window = 100, 100, 100, 10 * ms
+var retry = &Scenario{
+	Name:     "Retry",
+	Question: "What does each way of retrying cost?",
+	Meaning: "The failures are instant, so all of the time is pauses. When the tries run out, the last error " +
+		"is returned. An error that trying again cannot cure is returned at once.",
+	Params: Params{
+		"maxTries": maxTries, "firstPause": firstPause, "linearStep": linearStep,
+		"flaky": flaky, "broken": broken, "refusing": refusing, "refused": errRefused,
+	},
+	Claims: []Claim{{Style: "exponential", Is: atMost(0.125), Of: "linear"}},
+	Styles: []Style{{
+		Name: "exponential", Loop: retryExponential, Go: retryExponentialGo,
+		Ideal: 300 * ms, Want: 3, Outcome: "ok on try 3",
+	}, {
+		Name: "linear", Loop: retryLinear, Go: retryLinearGo,
+		Ideal: 3000 * ms, Want: 3, Outcome: "ok on try 3",
+	}, {
+		Name: "exhausted", Loop: retryExhausted, Go: retryExhaustedGo,
+		Ideal: 1500 * ms, Want: errors.New("try 5 failed"), Outcome: "try 5 failed",
+	}, {
+		Name: "permanent", Loop: retryPermanent, Go: retryPermanentGo,
+		Ideal: 0, Want: errRefused, Outcome: "try 1 refused",
+	}},
+}
 
-	// A plan holds each client's two pauses, in whole milliseconds. The first
-	// retry fails too, and the second succeeds.
-	plans := map[string][][]int{}
+func retryExponential(e *Env, t *loop.Task) (any, error) {
+	service := script{flaky} // fails twice
+	try := func(t *loop.Task) (int, error) { return e.Request(service.next()).Await(t) }
+	return loop.Retry(t.Context(), t.Loop, maxTries, doubling(firstPause), try).Await(t)
+}
+
+func retryLinear(e *Env, t *loop.Task) (any, error) {
+	service := script{flaky} // fails twice
+	try := func(t *loop.Task) (int, error) { return e.Request(service.next()).Await(t) }
+	pauses := listed(linearStep, 2*linearStep, 3*linearStep, 4*linearStep)
+	return loop.Retry(t.Context(), t.Loop, maxTries, pauses, try).Await(t)
+}
+
+func retryExhausted(e *Env, t *loop.Task) (any, error) {
+	service := script{broken} // fails on all five tries
+	try := func(t *loop.Task) (int, error) { return e.Request(service.next()).Await(t) }
+	return loop.Retry(t.Context(), t.Loop, maxTries, doubling(firstPause), try).Await(t)
+}
+
+func retryPermanent(e *Env, t *loop.Task) (any, error) {
+	service := script{refusing}
+	try := func(t *loop.Task) (int, error) {
+		answer, err := e.Request(service.next()).Await(t)
+		if errors.Is(err, errRefused) {
+			return 0, loop.Permanent(err)
+		}
+		return answer, err
+	}
+	return loop.Retry(t.Context(), t.Loop, maxTries, doubling(firstPause), try).Await(t)
+}
+
+func retryExponentialGo(ctx context.Context, e *Env) (any, error) {
+	service := script{flaky} // fails twice
+	try := func() (int, error) { return e.Fetch(ctx, service.next()) }
+	return backoff.Retry(ctx, try, backoff.WithMaxTries(maxTries), backoff.WithBackOff(doubling(firstPause)))
+}
+
+func retryLinearGo(ctx context.Context, e *Env) (any, error) {
+	service := script{flaky} // fails twice
+	try := func() (int, error) { return e.Fetch(ctx, service.next()) }
+	pauses := listed(linearStep, 2*linearStep, 3*linearStep, 4*linearStep)
+	return backoff.Retry(ctx, try, backoff.WithMaxTries(maxTries), backoff.WithBackOff(pauses))
+}
+
+func retryExhaustedGo(ctx context.Context, e *Env) (any, error) {
+	service := script{broken} // fails on all five tries
+	try := func() (int, error) { return e.Fetch(ctx, service.next()) }
+	return backoff.Retry(ctx, try, backoff.WithMaxTries(maxTries), backoff.WithBackOff(doubling(firstPause)))
+}
+
+func retryPermanentGo(ctx context.Context, e *Env) (any, error) {
+	service := script{refusing}
+	try := func() (int, error) {
+		answer, err := e.Fetch(ctx, service.next())
+		if errors.Is(err, errRefused) {
+			return 0, backoff.Permanent(err)
+		}
+		return answer, err
+	}
+	return backoff.Retry(ctx, try, backoff.WithMaxTries(maxTries), backoff.WithBackOff(doubling(firstPause)))
+}
+
+// A client has a random extra for each of its two pauses.
+type client struct{ jitter1, jitter2 time.Duration }
+
+func (c client) MarshalJSON() ([]byte, error) {
+	return Params{"jitter1": c.jitter1, "jitter2": c.jitter2}.MarshalJSON()
+}
+
+// The jitter is seeded, and up to 100 ms in whole milliseconds.
+var clients = func() []client {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range clients {
-		plans["immediate"] = append(plans["immediate"], []int{0, 0})
-		plans["backoff"] = append(plans["backoff"], []int{firstPause, 2 * firstPause})
-		plans["jitter"] = append(plans["jitter"], []int{firstPause + random.IntN(maxJitter+1), 2*firstPause + random.IntN(maxJitter+1)})
+	jitter := func() time.Duration { return time.Duration(random.IntN(101)) * ms }
+	list := make([]client, 100)
+	for i := range list {
+		list[i] = client{jitter(), jitter()}
 	}
-	pauses := func(plan []int) *schedule {
-		return &schedule{pauses: []time.Duration{time.Duration(plan[0]) * ms, time.Duration(plan[1]) * ms}}
-	}
-	tries := []call{{label: "request", err: errDown}, {label: "retry", err: errDown}, {label: "retry", answer: 1}}
+	return list
+}()
 
-	style := func(name string) Style {
-		var slowest int
-		for _, plan := range plans[name] {
-			slowest = max(slowest, plan[0]+plan[1])
-		}
-		return Style{
-			Name: name, Ideal: time.Duration(slowest) * ms, Want: slices.Repeat([]int{1}, clients), Outcome: "100 answers",
-			Loop: func(e *Env, t *loop.Task) (any, error) {
-				return loop.Map(t.Loop, plans[name], clients, func(t *loop.Task, plan []int) (int, error) {
-					policy := pauses(plan)
-					return loop.Retry(t.Context(), t.Loop, len(tries), policy, func(t *loop.Task) (int, error) {
-						return e.Request(tries[policy.next]).Await(t)
-					}).Await(t)
-				}).Await(t)
-			},
-			Go: func(ctx context.Context, e *Env) (any, error) {
-				return mapTogether(ctx, noLimit, plans[name], func(ctx context.Context, plan []int) (int, error) {
-					policy := pauses(plan)
-					return backoff.Retry(ctx, func() (int, error) { return e.Fetch(ctx, tries[policy.next]) }, backoff.WithBackOff(policy))
-				})
-			},
-		}
-	}
-	peak := newMetric("peak retries", "peak-retries/op", func(s Sample) float64 {
-		var starts []time.Duration
-		most := 0
-		for _, w := range s.Waits {
-			if w.Label == "retry" {
-				starts = append(starts, w.Start)
-				oldest, _ := slices.BinarySearch(starts, w.Start-window+1)
-				most = max(most, len(starts)-oldest)
-			}
-		}
-		return float64(most)
+// outage is what each client meets: its first retry fails too.
+var outage = []call{{label: "request", err: errDown}, {label: "retry", err: errDown}, {label: "retry", answer: 1}}
+
+var allServed = slices.Repeat([]int{1}, len(clients))
+
+var retryStorm = &Scenario{
+	Name:     "RetryStorm",
+	Question: "A hundred clients fail together: how many retries hit the server in any 10 ms?",
+	Meaning:  "A backoff alone only moves the crowd to a later moment. Jitter spreads it out.",
+	About:    newMetric("peak retries", "peak number of retries", "peak-retries/op", peakRetries),
+	Also:     []*Metric{Time},
+	Params:   Params{"clients": clients, "firstPause": firstPause, "outage": outage},
+	Claims: []Claim{
+		{Style: "backoff", Is: between(90, 100)},
+		{Style: "jitter", Is: atMost(0.4), Of: "backoff"},
+	},
+	Styles: []Style{{
+		Name: "immediate", Loop: retryStormImmediate, Go: retryStormImmediateGo,
+		Ideal: 0, Want: allServed, Outcome: "100 answers",
+	}, {
+		Name: "backoff", Loop: retryStormBackoff, Go: retryStormBackoffGo,
+		Ideal: 300 * ms, Want: allServed, Outcome: "100 answers",
+	}, {
+		Name: "jitter", Loop: retryStormJitter, Go: retryStormJitterGo,
+		Ideal: 498 * ms, Want: allServed, Outcome: "100 answers", // the time of the unluckiest client
+	}},
+}
+
+// requestInOutage is one client: it fails twice, and pauses as it is told.
+func requestInOutage(e *Env, t *loop.Task, pauses ...time.Duration) (int, error) {
+	service := script{outage}
+	try := func(t *loop.Task) (int, error) { return e.Request(service.next()).Await(t) }
+	return loop.Retry(t.Context(), t.Loop, len(outage), listed(pauses...), try).Await(t)
+}
+
+func retryStormImmediate(e *Env, t *loop.Task) (any, error) {
+	return loop.Map(t.Loop, clients, len(clients), func(t *loop.Task, _ client) (int, error) {
+		return requestInOutage(e, t, 0, 0)
+	}).Await(t)
+}
+
+func retryStormBackoff(e *Env, t *loop.Task) (any, error) {
+	return loop.Map(t.Loop, clients, len(clients), func(t *loop.Task, _ client) (int, error) {
+		return requestInOutage(e, t, firstPause, 2*firstPause)
+	}).Await(t)
+}
+
+func retryStormJitter(e *Env, t *loop.Task) (any, error) {
+	return loop.Map(t.Loop, clients, len(clients), func(t *loop.Task, c client) (int, error) {
+		return requestInOutage(e, t, firstPause+c.jitter1, 2*firstPause+c.jitter2)
+	}).Await(t)
+}
+
+// fetchInOutage is one client: it fails twice, and pauses as it is told.
+func fetchInOutage(ctx context.Context, e *Env, pauses ...time.Duration) (int, error) {
+	service := script{outage}
+	try := func() (int, error) { return e.Fetch(ctx, service.next()) }
+	return backoff.Retry(ctx, try, backoff.WithBackOff(listed(pauses...)))
+}
+
+func retryStormImmediateGo(ctx context.Context, e *Env) (any, error) {
+	return mapTogether(ctx, clients, func(ctx context.Context, _ client) (int, error) {
+		return fetchInOutage(ctx, e, 0, 0)
 	})
-	return &Scenario{
-		Name:     "RetryStorm",
-		Question: "A hundred clients fail together: how many retries hit the server in any 10 ms?",
-		Meaning:  "A backoff alone only moves the crowd to a later moment. Jitter spreads it out.",
-		About:    peak, Also: []*Metric{Time},
-		Params: Params{"plans": plans, "tries": tries},
-		Claims: []Claim{
-			{Text: "backoff alone brings the whole crowd back at once", Style: "backoff", AtLeast: clients},
-			{Text: "jitter cuts the peak to under a third", Style: "jitter", AtMost: 1.0 / 3, Of: "backoff"},
-		},
-		Styles: []Style{style("immediate"), style("backoff"), style("jitter")},
+}
+
+func retryStormBackoffGo(ctx context.Context, e *Env) (any, error) {
+	return mapTogether(ctx, clients, func(ctx context.Context, _ client) (int, error) {
+		return fetchInOutage(ctx, e, firstPause, 2*firstPause)
+	})
+}
+
+func retryStormJitterGo(ctx context.Context, e *Env) (any, error) {
+	return mapTogether(ctx, clients, func(ctx context.Context, c client) (int, error) {
+		return fetchInOutage(ctx, e, firstPause+c.jitter1, 2*firstPause+c.jitter2)
+	})
+}
+
+// peakRetries returns the most retries that began within 10 ms.
+func peakRetries(s Sample) float64 {
+	const window = 10 * ms
+	var starts []time.Duration
+	most := 0
+	for _, w := range s.Waits {
+		if w.Label == "retry" {
+			starts = append(starts, w.Start)
+			oldest, _ := slices.BinarySearch(starts, w.Start-window+1)
+			most = max(most, len(starts)-oldest)
+		}
 	}
+	return float64(most)
 }

@@ -51,9 +51,10 @@ type Style struct {
 	Name      string
 	N         int // the size, where that varies
 	Ideal     time.Duration
-	Reference time.Duration // the published figure, if there is one
+	Reference time.Duration // what the lesson printed on Node 24, if it did
 	Outcome   string        // the value in a few words
 	GoOutcome string        // the same on the engine go, if it differs
+	Note      string        // why it costs what it does, where engines are compared
 	Only      Clock         // the one clock that it runs on, if not both
 
 	Want             any      // its value, or the error that it ends with
@@ -65,24 +66,11 @@ type Style struct {
 }
 
 // A LoopStyle is a style on package loop. It returns the value of the work.
+// Reports show its source, so it is a top-level function that reads well alone.
 type LoopStyle func(*Env, *loop.Task) (any, error)
 
 // A GoStyle is a style in plain Go.
 type GoStyle func(context.Context, *Env) (any, error)
-
-// A Claim relates a style's figure to that of another, or to a constant. Each
-// style also claims its value and its ideal time, with no Claim to say so.
-type Claim struct {
-	Text    string
-	Metric  *Metric // the scenario's own if nil
-	Style   string
-	AtMost  float64 // one of the two bounds is set; a constant time is in seconds
-	AtLeast float64
-	Of      string   // the bound is a multiple of this style's figure, if set
-	Engines []Engine // all if nil
-	Only    Clock
-	Cores   int // the fewest processors on which it holds
-}
 
 // A Topic is a group of scenarios with one lesson.
 type Topic struct {

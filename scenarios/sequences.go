@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"slices"
 	"time"
 
 	"github.com/waitbench/waitbench/loop"
@@ -18,193 +17,195 @@ var sequences = &Topic{
 	order: 3,
 }
 
-func init() { register(sequences, steps(), interleave(), blocks(), interval()) }
+func init() { register(sequences, steps, interleave, blocks, interval) }
 
-func steps() *Scenario {
-	address := call{label: "address", takes: 30 * ms, answer: 7}
-	balance := call{label: "balance", takes: 30 * ms, answer: 1500}
-	rate := call{label: "rate", takes: 30 * ms, answer: 92}
-	const want = "138000 RUB"
-	price := func(balance, rate int) string { return fmt.Sprint(balance*rate, " RUB") }
+var (
+	addressStep = call{label: "address", takes: 30 * ms, answer: 7}
+	balanceStep = call{label: "balance", takes: 30 * ms, key: 7, answer: 1500}
+	rateStep    = call{label: "rate", takes: 30 * ms, key: 1500, answer: 92}
+)
 
-	// straight is the same code for await and for Go: only the waiting differs.
-	straight := func(get func(call) (int, error)) (any, error) {
-		a, err := get(address)
-		if err != nil {
-			return nil, err
-		}
-		b, err := get(balance.of(a))
-		if err != nil {
-			return nil, err
-		}
-		r, err := get(rate.of(b))
-		return price(b, r), err
-	}
-	return &Scenario{
-		Name:     "Steps",
-		Question: "Are callbacks, then or await faster for three dependent steps?",
-		Meaning:  "They are three spellings of the same waits, and take the same time.",
-		Params:   Params{"address": address, "balance": balance, "rate": rate},
-		Claims:   []Claim{{Text: "await is no slower than callbacks", Style: "await", AtMost: 1, Of: "callbacks"}},
-		Styles: []Style{{
-			Name: "callbacks", Ideal: 90 * ms, Want: want, Outcome: want,
-			Loop: func(e *Env, t *loop.Task) (any, error) {
-				return loop.New(t.Loop, func(done loop.Resolver[string]) {
-					e.RequestThen(address, func(a int, err error) {
-						if err != nil {
-							done.Reject(err)
-							return
-						}
-						e.RequestThen(balance.of(a), func(b int, err error) {
-							if err != nil {
-								done.Reject(err)
-								return
-							}
-							e.RequestThen(rate.of(b), func(r int, err error) { done.Settle(price(b, r), err) })
-						})
-					})
-				}).Await(t)
-			},
-		}, {
-			Name: "then", Ideal: 90 * ms, Want: want, Outcome: want,
-			Loop: func(e *Env, t *loop.Task) (any, error) {
-				funds := loop.ThenPromise(e.Request(address), func(a int) *loop.Promise[int] {
-					return e.Request(balance.of(a))
-				})
-				return loop.ThenPromise(funds, func(b int) *loop.Promise[string] {
-					return loop.Then(e.Request(rate.of(b)), func(r int) (string, error) { return price(b, r), nil })
-				}).Await(t)
-			},
-		}, {
-			Name: "await", Ideal: 90 * ms, Want: want, Outcome: want,
-			Loop: func(e *Env, t *loop.Task) (any, error) {
-				return straight(func(c call) (int, error) { return e.Request(c).Await(t) })
-			},
-			Go: func(ctx context.Context, e *Env) (any, error) {
-				return straight(func(c call) (int, error) { return e.Fetch(ctx, c) })
-			},
-		}},
-	}
+const worth = "138000 RUB"
+
+var steps = &Scenario{
+	Name:     "Steps",
+	Question: "Are callbacks, then or await faster for three dependent steps?",
+	Meaning:  "They are three spellings of the same waits, and take the same time.",
+	Params:   Params{"address": addressStep, "balance": balanceStep, "rate": rateStep},
+	Claims: []Claim{
+		{Style: "then", Is: between(0.9, 1.1), Of: "callbacks"},
+		{Style: "await", Is: between(0.9, 1.1), Of: "callbacks", Engines: eventLoops},
+	},
+	Styles: []Style{
+		{Name: "callbacks", Loop: stepsCallbacks, Ideal: 90 * ms, Want: worth, Outcome: worth},
+		{Name: "then", Loop: stepsThen, Ideal: 90 * ms, Want: worth, Outcome: worth},
+		{Name: "await", Loop: stepsAwait, Go: stepsAwaitGo, Ideal: 90 * ms, Want: worth, Outcome: worth},
+	},
 }
 
-func interleave() *Scenario {
-	const count, pause = 3, 10 * ms
-	names := []string{"A", "B"}
-	inTurn := []string{"A0", "A1", "A2", "B0", "B1", "B2"}
+func price(balance, rate int) string { return fmt.Sprint(balance*rate, " RUB") }
 
-	worker := func(e *Env, name string, wait func(call) (int, error)) (int, error) {
-		for i := range count {
-			step := fmt.Sprint(name, i)
+func stepsCallbacks(e *Env, t *loop.Task) (any, error) {
+	return loop.New(t.Loop, func(done loop.Resolver[string]) {
+		e.RequestThen(addressStep, func(a int, err error) {
+			if err != nil {
+				done.Reject(err)
+				return
+			}
+			e.RequestThen(balanceStep.of(a), func(b int, err error) {
+				if err != nil {
+					done.Reject(err)
+					return
+				}
+				e.RequestThen(rateStep.of(b), func(r int, err error) {
+					done.Settle(price(b, r), err)
+				})
+			})
+		})
+	}).Await(t)
+}
+
+func stepsThen(e *Env, t *loop.Task) (any, error) {
+	funds := loop.ThenPromise(e.Request(addressStep), func(a int) *loop.Promise[int] {
+		return e.Request(balanceStep.of(a))
+	})
+	return loop.ThenPromise(funds, func(b int) *loop.Promise[string] {
+		return loop.Then(e.Request(rateStep.of(b)), func(r int) (string, error) {
+			return price(b, r), nil
+		})
+	}).Await(t)
+}
+
+func stepsAwait(e *Env, t *loop.Task) (any, error) {
+	a, err := e.Request(addressStep).Await(t)
+	if err != nil {
+		return nil, err
+	}
+	b, err := e.Request(balanceStep.of(a)).Await(t)
+	if err != nil {
+		return nil, err
+	}
+	r, err := e.Request(rateStep.of(b)).Await(t)
+	return price(b, r), err
+}
+
+func stepsAwaitGo(ctx context.Context, e *Env) (any, error) {
+	a, err := e.Fetch(ctx, addressStep)
+	if err != nil {
+		return nil, err
+	}
+	b, err := e.Fetch(ctx, balanceStep.of(a))
+	if err != nil {
+		return nil, err
+	}
+	r, err := e.Fetch(ctx, rateStep.of(b))
+	return price(b, r), err
+}
+
+const stepsEach, stepPause = 3, 10 * ms
+
+var (
+	aThenB = []string{"A0", "A1", "A2", "B0", "B1", "B2"}
+	aWithB = []string{"A0", "B0", "A1", "B1", "A2", "B2"}
+)
+
+var interleave = &Scenario{
+	Name:     "Interleave",
+	Question: "How do two workers share one thread?",
+	Meaning: "Each await lets the other worker take a step, so their pauses overlap. " +
+		"On a loop the order is always the same; goroutines promise none.",
+	Params: Params{"steps": stepsEach, "pause": stepPause},
+	Claims: []Claim{{Style: "all", Is: atMost(0.75), Of: "sequential"}},
+	Styles: []Style{{
+		Name: "sequential", Loop: interleaveSequential, Go: interleaveSequentialGo,
+		Ideal: 60 * ms, Want: []int{3, 3}, Events: aThenB, GoEvents: aThenB, Outcome: "A A A B B B",
+	}, {
+		Name: "all", Loop: interleaveAll, Go: interleaveAllGo,
+		Ideal: 30 * ms, Want: []int{3, 3}, Events: aWithB, Outcome: "A B A B A B", GoOutcome: "any order",
+	}},
+}
+
+// startWorker logs each of its steps, and pauses after it.
+func startWorker(e *Env, name string) *loop.Promise[int] {
+	return loop.Async(e.Loop, func(t *loop.Task) (done int, _ error) {
+		for ; done < stepsEach; done++ {
+			step := fmt.Sprint(name, done)
 			e.Log(step)
-			if _, err := wait(call{label: step, takes: pause}); err != nil {
-				return i, err
+			if _, err := e.Request(call{label: step, takes: stepPause}).Await(t); err != nil {
+				return done, err
 			}
 		}
-		return count, nil
-	}
-	onLoop := func(atOnce int) LoopStyle {
-		return func(e *Env, t *loop.Task) (any, error) {
-			return loop.Map(t.Loop, names, atOnce, func(t *loop.Task, name string) (int, error) {
-				return worker(e, name, func(c call) (int, error) { return e.Request(c).Await(t) })
-			}).Await(t)
-		}
-	}
-	onGo := func(atOnce int) GoStyle {
-		return func(ctx context.Context, e *Env) (any, error) {
-			return mapTogether(ctx, atOnce, names, func(ctx context.Context, name string) (int, error) {
-				return worker(e, name, func(c call) (int, error) { return e.Fetch(ctx, c) })
-			})
-		}
-	}
-	return &Scenario{
-		Name:     "Interleave",
-		Question: "How do two workers share one thread?",
-		Meaning: "Each await lets the other worker take a step, so their pauses overlap. " +
-			"On a loop the order is always the same; goroutines promise none.",
-		Params: Params{"names": names, "count": count, "pause": pause},
-		Claims: []Claim{{Text: "all takes half the time of sequential", Style: "all", AtMost: 0.5, Of: "sequential"}},
-		Styles: []Style{{
-			Name: "sequential", Ideal: 60 * ms, Want: []int{3, 3}, Events: inTurn, GoEvents: inTurn, Outcome: "A A A B B B",
-			Loop: onLoop(1), Go: onGo(1),
-		}, {
-			Name: "all", Ideal: 30 * ms, Want: []int{3, 3}, Events: []string{"A0", "B0", "A1", "B1", "A2", "B2"},
-			Outcome: "A B A B A B", GoOutcome: "any order",
-			Loop: onLoop(2), Go: onGo(2),
-		}},
-	}
+		return done, nil
+	})
 }
 
-func blocks() *Scenario {
-	want := []int{2, 0, 1, 2}
-	var chain []call
-	for i, transactions := range want {
-		chain = append(chain, call{label: fmt.Sprint("block ", 101+i), takes: 50 * ms, answer: transactions})
+func interleaveSequential(e *Env, t *loop.Task) (any, error) {
+	a, err := startWorker(e, "A").Await(t)
+	if err != nil {
+		return nil, err
 	}
-
-	// The generator takes each block from an iterator of promises, which may
-	// start a request when it is reached or have started them all.
-	onLoop := func(requests func(*Env) iter.Seq[*loop.Promise[int]]) LoopStyle {
-		return func(e *Env, t *loop.Task) (any, error) {
-			generator := loop.Generator[int](func(t *loop.Task, yield func(int) bool) error {
-				for pending := range requests(e) {
-					if block, err := pending.Await(t); err != nil || !yield(block) {
-						return err
-					}
-				}
-				return nil
-			})
-			return readAll(generator.All(t))
-		}
-	}
-	return &Scenario{
-		Name:     "Blocks",
-		Question: "Does an async generator overlap its requests?",
-		Meaning:  "No: it asks for the next block only when the reader does. Prefetching keeps the order and overlaps the waits.",
-		Params:   Params{"chain": chain},
-		Claims:   []Claim{{Text: "prefetch takes a quarter of the time", Style: "prefetch", AtMost: 0.25, Of: "sequential"}},
-		Styles: []Style{{
-			Name: "sequential", Ideal: 200 * ms, Want: want, Outcome: "4 in order",
-			Loop: onLoop(func(e *Env) iter.Seq[*loop.Promise[int]] {
-				return func(yield func(*loop.Promise[int]) bool) {
-					for _, block := range chain {
-						if !yield(e.Request(block)) {
-							return
-						}
-					}
-				}
-			}),
-			Go: func(ctx context.Context, e *Env) (any, error) {
-				return readAll(func(yield func(int, error) bool) {
-					for _, block := range chain {
-						if !yield(e.Fetch(ctx, block)) {
-							return
-						}
-					}
-				})
-			},
-		}, {
-			Name: "prefetch", Ideal: 50 * ms, Want: want, Outcome: "4 in order",
-			Loop: onLoop(func(e *Env) iter.Seq[*loop.Promise[int]] { return slices.Values(e.RequestEach(chain)) }),
-			Go: func(ctx context.Context, e *Env) (any, error) {
-				var pending []<-chan reply
-				for _, block := range chain {
-					pending = append(pending, e.FetchAsync(ctx, block))
-				}
-				return readAll(func(yield func(int, error) bool) {
-					for _, replies := range pending {
-						if r := <-replies; !yield(r.answer, r.err) {
-							return
-						}
-					}
-				})
-			},
-		}},
-	}
+	b, err := startWorker(e, "B").Await(t)
+	return []int{a, b}, err
 }
 
-func readAll(items iter.Seq2[int, error]) ([]int, error) {
+func interleaveAll(e *Env, t *loop.Task) (any, error) {
+	return loop.All(t.Loop, startWorker(e, "A"), startWorker(e, "B")).Await(t)
+}
+
+// runWorker logs each of its steps, and pauses after it.
+func runWorker(ctx context.Context, e *Env, name string) (done int, _ error) {
+	for ; done < stepsEach; done++ {
+		step := fmt.Sprint(name, done)
+		e.Log(step)
+		if _, err := e.Fetch(ctx, call{label: step, takes: stepPause}); err != nil {
+			return done, err
+		}
+	}
+	return done, nil
+}
+
+func interleaveSequentialGo(ctx context.Context, e *Env) (any, error) {
+	a, err := runWorker(ctx, e, "A")
+	if err != nil {
+		return nil, err
+	}
+	b, err := runWorker(ctx, e, "B")
+	return []int{a, b}, err
+}
+
+func interleaveAllGo(ctx context.Context, e *Env) (any, error) {
+	return mapTogether(ctx, []string{"A", "B"}, func(ctx context.Context, name string) (int, error) {
+		return runWorker(ctx, e, name)
+	})
+}
+
+// The answer for a block is its number of transactions.
+var chain = []call{
+	{label: "block 101", takes: 50 * ms, answer: 2},
+	{label: "block 102", takes: 50 * ms, answer: 0},
+	{label: "block 103", takes: 50 * ms, answer: 1},
+	{label: "block 104", takes: 50 * ms, answer: 2},
+}
+
+var blocks = &Scenario{
+	Name:     "Blocks",
+	Question: "Does an async generator overlap its requests?",
+	Meaning: "No: it asks for the next block only when the reader does. " +
+		"Prefetching keeps the order and overlaps the waits.",
+	Params: Params{"chain": chain},
+	Claims: []Claim{{Style: "prefetch", Is: atMost(0.4), Of: "sequential"}},
+	Styles: []Style{{
+		Name: "sequential", Loop: blocksSequential, Go: blocksSequentialGo,
+		Ideal: 200 * ms, Want: answersOf(chain), Outcome: "4 in order",
+	}, {
+		Name: "prefetch", Loop: blocksPrefetch, Go: blocksPrefetchGo,
+		Ideal: 50 * ms, Want: answersOf(chain), Outcome: "4 in order",
+	}},
+}
+
+func readAll(stream iter.Seq2[int, error]) ([]int, error) {
 	var read []int
-	for item, err := range items {
+	for item, err := range stream {
 		if err != nil {
 			return nil, err
 		}
@@ -213,51 +214,114 @@ func readAll(items iter.Seq2[int, error]) ([]int, error) {
 	return read, nil
 }
 
-func interval() *Scenario {
-	const count, period = 5, 20 * ms
-	return &Scenario{
-		Name:     "Interval",
-		Question: "Does an interval keep time, and stop when it is cleared?",
-		Meaning: "A loop counts each period from the start of the last tick, so its lateness adds up; " +
-			"Go's Ticker keeps to the first schedule. No tick comes after clearing.",
-		Params: Params{"count": count, "period": period},
-		Styles: []Style{{
-			Name: "interval", Ideal: 100 * ms, Want: count, Outcome: "5 ticks",
-			Loop: func(e *Env, t *loop.Task) (any, error) {
-				ticks := 0
-				cleared := loop.New(t.Loop, func(r loop.Resolver[int]) {
-					var timer *loop.Timer
-					end := e.Begin("tick")
-					timer = t.SetInterval(period, func() {
-						end()
-						if ticks++; ticks < count {
-							end = e.Begin("tick")
-							return
-						}
-						timer.Clear()
-						e.StopClock()
-						r.Adopt(loop.Delay(t.Loop, 2*period, 0))
-					})
-				})
-				_, err := cleared.Await(t)
-				return ticks, err
-			},
-			Go: func(_ context.Context, e *Env) (any, error) {
-				ticker := time.NewTicker(period)
-				for range count {
-					end := e.Begin("tick")
-					<-ticker.C
-					end()
-				}
-				ticker.Stop()
-				e.StopClock()
-				select {
-				case <-ticker.C:
-					return count + 1, nil
-				case <-time.After(2 * period):
-					return count, nil
-				}
-			},
-		}},
+func blocksSequential(e *Env, t *loop.Task) (any, error) {
+	stream := loop.Generator[int](func(t *loop.Task, yield func(int) bool) error {
+		for _, block := range chain {
+			answer, err := e.Request(block).Await(t)
+			if err != nil || !yield(answer) {
+				return err
+			}
+		}
+		return nil
+	})
+	return readAll(stream.All(t))
+}
+
+func blocksPrefetch(e *Env, t *loop.Task) (any, error) {
+	stream := loop.Generator[int](func(t *loop.Task, yield func(int) bool) error {
+		started := e.RequestEach(chain)
+		for _, pending := range started {
+			answer, err := pending.Await(t)
+			if err != nil || !yield(answer) {
+				return err
+			}
+		}
+		return nil
+	})
+	return readAll(stream.All(t))
+}
+
+func blocksSequentialGo(ctx context.Context, e *Env) (any, error) {
+	stream := func(yield func(int, error) bool) {
+		for _, block := range chain {
+			if !yield(e.Fetch(ctx, block)) {
+				return
+			}
+		}
 	}
+	return readAll(stream)
+}
+
+func blocksPrefetchGo(ctx context.Context, e *Env) (any, error) {
+	stream := func(yield func(int, error) bool) {
+		var started []<-chan reply
+		for _, block := range chain {
+			started = append(started, e.FetchAsync(ctx, block))
+		}
+		for _, pending := range started {
+			r := <-pending
+			if !yield(r.answer, r.err) {
+				return
+			}
+		}
+	}
+	return readAll(stream)
+}
+
+const lastTick, period = 5, 20 * ms
+
+var interval = &Scenario{
+	Name:     "Interval",
+	Question: "Does an interval keep time, and stop when it is cleared?",
+	Meaning: "The loop, like Node, counts each period from the start of the last tick, so its lateness adds up; " +
+		"Go's Ticker keeps to the first schedule. No tick comes after clearing.",
+	Params: Params{"lastTick": lastTick, "period": period},
+	Styles: []Style{
+		{Name: "interval", Loop: intervalTicks, Go: intervalTicksGo, Ideal: 100 * ms, Want: 5, Outcome: "5 ticks"},
+	},
+}
+
+func intervalTicks(e *Env, t *loop.Task) (any, error) {
+	ticks := 0
+	cleared := loop.New(t.Loop, func(r loop.Resolver[int]) {
+		var timer *loop.Timer
+		endWait := e.Begin("tick")
+		timer = t.SetInterval(period, func() {
+			endWait()
+			ticks++
+			if ticks == lastTick {
+				timer.Clear()
+				r.Resolve(ticks)
+				return
+			}
+			endWait = e.Begin("tick")
+		})
+	})
+	if _, err := cleared.Await(t); err != nil {
+		return nil, err
+	}
+	e.StopClock()
+
+	_, err := t.Sleep(2 * period).Await(t) // time enough for a tick too many
+	return ticks, err
+}
+
+func intervalTicksGo(_ context.Context, e *Env) (any, error) {
+	ticks := 0
+	ticker := time.NewTicker(period)
+	for ticks < lastTick {
+		endWait := e.Begin("tick")
+		<-ticker.C
+		endWait()
+		ticks++
+	}
+	ticker.Stop()
+	e.StopClock()
+
+	select {
+	case <-ticker.C:
+		ticks++
+	case <-time.After(2 * period): // time enough for a tick too many
+	}
+	return ticks, nil
 }

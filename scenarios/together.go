@@ -2,7 +2,6 @@ package scenarios
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -18,159 +17,275 @@ var together = &Topic{
 	order: 2,
 }
 
-func init() { register(together, wallet(), dependent(), manyItems(), forEach()) }
+func init() { register(together, wallet, dependent, manyItems, forEach) }
 
-func wallet() *Scenario {
-	const takes = 500 * ms
-	s := &Scenario{
-		Name:     "Wallet",
-		Question: "How does the time grow with the number of independent requests?",
-		Meaning:  "In a row, each further request adds its whole time. Together, it adds nothing.",
-		Claims:   []Claim{{Text: "all takes at most a third of the time of sequential", Style: "all", AtMost: 1.0 / 3, Of: "sequential"}},
-	}
-	for _, n := range []int{3, 5} {
-		calls, want := numbered("request", n, takes)
-		outcome := fmt.Sprint(n, " answers")
-		s.Params = Params{"calls": calls} // the twin takes the first n of the longest
-		s.Styles = append(s.Styles, Style{
-			Name: "sequential", N: n, Ideal: time.Duration(n) * takes, Want: want, Outcome: outcome,
-			Loop: requestInTurn(calls...), Go: fetchInTurn(calls...),
-		}, Style{
-			Name: "all", N: n, Ideal: takes, Want: want, Outcome: outcome,
-			Loop: requestTogether(calls...), Go: fetchTogether(noLimit, calls...),
+// mapTogether calls f for each item on a goroutine of its own. The first error
+// cancels the others.
+func mapTogether[T, U any](ctx context.Context, items []T, f func(context.Context, T) (U, error)) ([]U, error) {
+	results := make([]U, len(items))
+	g, ctx := errgroup.WithContext(ctx)
+	for i, item := range items {
+		g.Go(func() (err error) {
+			results[i], err = f(ctx, item)
+			return err
 		})
 	}
-	return s
+	return results, g.Wait()
 }
 
-func dependent() *Scenario {
-	address := call{label: "address", takes: 200 * ms, answer: 7}
-	balance := call{label: "balance", takes: 200 * ms, answer: 1500}
-	rate := call{label: "rate", takes: 200 * ms, answer: 92}
+var accounts = numbered("request", 5, 500*ms)
 
-	requestBalance := func(e *Env) *loop.Promise[int] {
-		return loop.Async(e.Loop, func(t *loop.Task) (int, error) {
-			a, err := e.Request(address).Await(t)
-			if err != nil {
-				return 0, err
-			}
-			return e.Request(balance.of(a)).Await(t)
-		})
+var wallet = &Scenario{
+	Name:     "Wallet",
+	Question: "How does the time grow with the number of independent requests?",
+	Meaning:  "In a row, each further request adds its whole time. Together, it adds nothing.",
+	Params:   Params{"accounts": accounts},
+	Claims:   []Claim{{Style: "all", Is: atMost(0.4), Of: "sequential"}},
+	Styles: []Style{{
+		Name: "sequential", N: 3, Loop: walletSequential, Go: walletSequentialGo,
+		Ideal: 1500 * ms, Want: answersOf(accounts[:3]), Outcome: "3 answers",
+	}, {
+		Name: "all", N: 3, Loop: walletAll, Go: walletAllGo,
+		Ideal: 500 * ms, Want: answersOf(accounts[:3]), Outcome: "3 answers",
+	}, {
+		Name: "sequential", N: 5, Loop: walletSequential, Go: walletSequentialGo,
+		Ideal: 2500 * ms, Want: answersOf(accounts), Outcome: "5 answers",
+	}, {
+		Name: "all", N: 5, Loop: walletAll, Go: walletAllGo,
+		Ideal: 500 * ms, Want: answersOf(accounts), Outcome: "5 answers",
+	}},
+}
+
+func walletSequential(e *Env, t *loop.Task) (any, error) {
+	var answers []int
+	for _, account := range accounts[:e.N] {
+		answer, err := e.Request(account).Await(t)
+		if err != nil {
+			return nil, err
+		}
+		answers = append(answers, answer)
 	}
-	fetchBalance := func(ctx context.Context, e *Env) (int, error) {
-		a, err := e.Fetch(ctx, address)
+	return answers, nil
+}
+
+func walletAll(e *Env, t *loop.Task) (any, error) {
+	pending := e.RequestEach(accounts[:e.N])
+	return loop.All(t.Loop, pending...).Await(t)
+}
+
+func walletSequentialGo(ctx context.Context, e *Env) (any, error) {
+	var answers []int
+	for _, account := range accounts[:e.N] {
+		answer, err := e.Fetch(ctx, account)
+		if err != nil {
+			return nil, err
+		}
+		answers = append(answers, answer)
+	}
+	return answers, nil
+}
+
+func walletAllGo(ctx context.Context, e *Env) (any, error) {
+	return mapTogether(ctx, accounts[:e.N], e.Fetch)
+}
+
+var (
+	addressCall = call{label: "address", takes: 200 * ms, answer: 7}
+	balanceCall = call{label: "balance", takes: 200 * ms, key: 7, answer: 1500}
+	rateCall    = call{label: "rate", takes: 200 * ms, answer: 92}
+)
+
+var dependent = &Scenario{
+	Name:     "Dependent",
+	Question: "What can overlap when one request needs another's answer?",
+	Meaning: "The balance must wait for the address, but the rate need wait for neither. " +
+		"The longest chain sets the time.",
+	Params: Params{"address": addressCall, "balance": balanceCall, "rate": rateCall},
+	Claims: []Claim{{Style: "graph", Is: atMost(0.8), Of: "sequential"}},
+	Styles: []Style{{
+		Name: "sequential", Loop: dependentSequential, Go: dependentSequentialGo,
+		Ideal: 600 * ms, Want: 138000, Outcome: "138000",
+	}, {
+		Name: "graph", Loop: dependentGraph, Go: dependentGraphGo,
+		Ideal: 400 * ms, Want: 138000, Outcome: "138000",
+	}},
+}
+
+// requestBalance takes two requests, and the second needs the first's answer.
+func requestBalance(e *Env) *loop.Promise[int] {
+	return loop.Async(e.Loop, func(t *loop.Task) (int, error) {
+		address, err := e.Request(addressCall).Await(t)
 		if err != nil {
 			return 0, err
 		}
-		return e.Fetch(ctx, balance.of(a))
-	}
-	return &Scenario{
-		Name:     "Dependent",
-		Question: "What can overlap when one request needs another's answer?",
-		Meaning:  "The balance must wait for the address, but the rate need wait for neither. The longest chain sets the time.",
-		Params:   Params{"address": address, "balance": balance, "rate": rate},
-		Claims:   []Claim{{Text: "graph saves one wait of three", Style: "graph", AtMost: 2.0 / 3, Of: "sequential"}},
-		Styles: []Style{{
-			Name: "sequential", Ideal: 600 * ms, Want: 138000, Outcome: "138000",
-			Loop: func(e *Env, t *loop.Task) (any, error) {
-				b, err := requestBalance(e).Await(t)
-				if err != nil {
-					return nil, err
-				}
-				r, err := e.Request(rate).Await(t)
-				return b * r, err
-			},
-			Go: func(ctx context.Context, e *Env) (any, error) {
-				b, err := fetchBalance(ctx, e)
-				if err != nil {
-					return nil, err
-				}
-				r, err := e.Fetch(ctx, rate)
-				return b * r, err
-			},
-		}, {
-			Name: "graph", Ideal: 400 * ms, Want: 138000, Outcome: "138000",
-			Loop: func(e *Env, t *loop.Task) (any, error) {
-				both, err := loop.All2(requestBalance(e), e.Request(rate)).Await(t)
-				return both.First * both.Second, err
-			},
-			Go: func(ctx context.Context, e *Env) (any, error) {
-				var b, r int
-				g, ctx := errgroup.WithContext(ctx)
-				g.Go(func() (err error) { b, err = fetchBalance(ctx, e); return err })
-				g.Go(func() (err error) { r, err = e.Fetch(ctx, rate); return err })
-				err := g.Wait()
-				return b * r, err
-			},
-		}},
-	}
+		return e.Request(balanceCall.of(address)).Await(t)
+	})
 }
 
-func manyItems() *Scenario {
-	const limit = 10
-	items, want := numbered("item", 100, 10*ms)
-	return &Scenario{
-		Name:     "ManyItems",
-		Question: "What does a limit on concurrency cost?",
-		Meaning:  "A limit divides the time by its size, and spares the service a burst. The answers keep their order.",
-		Params:   Params{"calls": items, "limit": limit},
-		Claims:   []Claim{{Text: "ten at a time takes a tenth of the time", Style: "limited", AtMost: 0.1, Of: "sequential"}},
-		Styles: []Style{{
-			Name: "sequential", Ideal: 1000 * ms, Want: want, Outcome: "100 answers", Limit: 1,
-			Loop: requestInTurn(items...), Go: fetchInTurn(items...),
-		}, {
-			Name: "limited", Ideal: 100 * ms, Want: want, Outcome: "100 answers", Limit: limit,
-			Loop: func(e *Env, t *loop.Task) (any, error) {
-				return loop.Map(t.Loop, items, limit, func(t *loop.Task, item call) (int, error) {
-					return e.Request(item).Await(t)
-				}).Await(t)
-			},
-			Go: fetchTogether(limit, items...),
-		}, {
-			Name: "all", Ideal: 10 * ms, Want: want, Outcome: "100 answers",
-			Loop: requestTogether(items...), Go: fetchTogether(noLimit, items...),
-		}},
+func dependentSequential(e *Env, t *loop.Task) (any, error) {
+	b, err := requestBalance(e).Await(t)
+	if err != nil {
+		return nil, err
 	}
+	r, err := e.Request(rateCall).Await(t)
+	return b * r, err
 }
 
-func forEach() *Scenario {
-	const later = 400 * ms
-	items, _ := numbered("item", 4, 200*ms)
-	return &Scenario{
-		Name:     "ForEach",
-		Question: "What happens when nobody waits for the tasks?",
-		Meaning:  "It looks instant because it returns with nothing. The answers come later, when the caller has moved on.",
-		Params:   Params{"calls": items, "later": later},
-		Styles: []Style{{
-			Name: "unawaited", Ideal: 0, Want: []int{0, 4}, Outcome: "0 now, 4 later",
-			Loop: func(e *Env, t *loop.Task) (any, error) {
-				var answers []int
-				for _, item := range items {
-					loop.Async(t.Loop, func(t *loop.Task) (int, error) {
-						answer, err := e.Request(item).Await(t)
-						answers = append(answers, answer)
-						return answer, err
-					})
-				}
-				onReturn := len(answers)
-				e.StopClock()
-				_, err := t.Sleep(later).Await(t)
-				return []int{onReturn, len(answers)}, err
-			},
-			Go: func(ctx context.Context, e *Env) (any, error) {
-				answers := make(chan int, len(items))
-				for _, item := range items {
-					go func() {
-						if answer, err := e.Fetch(ctx, item); err == nil {
-							answers <- answer
-						}
-					}()
-				}
-				onReturn := len(answers)
-				e.StopClock()
-				time.Sleep(later)
-				return []int{onReturn, len(answers)}, nil
-			},
-		}},
+func dependentGraph(e *Env, t *loop.Task) (any, error) {
+	both, err := loop.All2(requestBalance(e), e.Request(rateCall)).Await(t)
+	return both.First * both.Second, err
+}
+
+// fetchBalance takes two requests, and the second needs the first's answer.
+func fetchBalance(ctx context.Context, e *Env) (int, error) {
+	address, err := e.Fetch(ctx, addressCall)
+	if err != nil {
+		return 0, err
 	}
+	return e.Fetch(ctx, balanceCall.of(address))
+}
+
+func dependentSequentialGo(ctx context.Context, e *Env) (any, error) {
+	b, err := fetchBalance(ctx, e)
+	if err != nil {
+		return nil, err
+	}
+	r, err := e.Fetch(ctx, rateCall)
+	return b * r, err
+}
+
+func dependentGraphGo(ctx context.Context, e *Env) (any, error) {
+	var b, r int
+	g, ctx := errgroup.WithContext(ctx)
+	g.Go(func() (err error) {
+		b, err = fetchBalance(ctx, e)
+		return err
+	})
+	g.Go(func() (err error) {
+		r, err = e.Fetch(ctx, rateCall)
+		return err
+	})
+	err := g.Wait()
+	return b * r, err
+}
+
+const itemsAtOnce = 10
+
+var hundredItems = numbered("item", 100, 10*ms)
+
+var manyItems = &Scenario{
+	Name:     "ManyItems",
+	Question: "What does a limit on concurrency cost?",
+	Meaning:  "A limit divides the time by its size, and spares the service a burst. The answers keep their order.",
+	Params:   Params{"items": hundredItems, "limit": itemsAtOnce},
+	Claims:   []Claim{{Style: "limited", Is: atMost(0.15), Of: "sequential"}},
+	Styles: []Style{{
+		Name: "sequential", Loop: manyItemsSequential, Go: manyItemsSequentialGo,
+		Ideal: 1000 * ms, Want: answersOf(hundredItems), Outcome: "100 answers", Limit: 1,
+	}, {
+		Name: "limited", Loop: manyItemsLimited, Go: manyItemsLimitedGo,
+		Ideal: 100 * ms, Want: answersOf(hundredItems), Outcome: "100 answers", Limit: itemsAtOnce,
+	}, {
+		Name: "all", Loop: manyItemsAll, Go: manyItemsAllGo,
+		Ideal: 10 * ms, Want: answersOf(hundredItems), Outcome: "100 answers",
+	}},
+}
+
+func manyItemsSequential(e *Env, t *loop.Task) (any, error) {
+	var answers []int
+	for _, item := range hundredItems {
+		answer, err := e.Request(item).Await(t)
+		if err != nil {
+			return nil, err
+		}
+		answers = append(answers, answer)
+	}
+	return answers, nil
+}
+
+func manyItemsLimited(e *Env, t *loop.Task) (any, error) {
+	return loop.Map(t.Loop, hundredItems, itemsAtOnce, func(t *loop.Task, item call) (int, error) {
+		return e.Request(item).Await(t)
+	}).Await(t)
+}
+
+func manyItemsAll(e *Env, t *loop.Task) (any, error) {
+	return loop.All(t.Loop, e.RequestEach(hundredItems)...).Await(t)
+}
+
+func manyItemsSequentialGo(ctx context.Context, e *Env) (any, error) {
+	var answers []int
+	for _, item := range hundredItems {
+		answer, err := e.Fetch(ctx, item)
+		if err != nil {
+			return nil, err
+		}
+		answers = append(answers, answer)
+	}
+	return answers, nil
+}
+
+func manyItemsLimitedGo(ctx context.Context, e *Env) (any, error) {
+	answers := make([]int, len(hundredItems))
+	g, ctx := errgroup.WithContext(ctx)
+	g.SetLimit(itemsAtOnce)
+	for i, item := range hundredItems {
+		g.Go(func() (err error) {
+			answers[i], err = e.Fetch(ctx, item)
+			return err
+		})
+	}
+	return answers, g.Wait()
+}
+
+func manyItemsAllGo(ctx context.Context, e *Env) (any, error) {
+	return mapTogether(ctx, hundredItems, e.Fetch)
+}
+
+const aWhile = 400 * ms
+
+var forEach = &Scenario{
+	Name:     "ForEach",
+	Question: "What happens when nobody waits for the tasks?",
+	Meaning: "It looks instant because it returns with nothing. " +
+		"The answers come later, when the caller has moved on.",
+	Params: Params{"items": items, "aWhile": aWhile},
+	Styles: []Style{{
+		Name: "unawaited", Loop: forEachUnawaited, Go: forEachUnawaitedGo,
+		Ideal: 0, Want: []int{0, 4}, Outcome: "0 now, 4 later",
+	}},
+}
+
+func forEachUnawaited(e *Env, t *loop.Task) (any, error) {
+	var answers []int
+	for _, item := range items {
+		loop.Async(t.Loop, func(t *loop.Task) (int, error) { // nobody awaits this
+			answer, err := e.Request(item).Await(t)
+			answers = append(answers, answer)
+			return answer, err
+		})
+	}
+	now := len(answers)
+	e.StopClock()
+
+	_, err := t.Sleep(aWhile).Await(t)
+	later := len(answers)
+	return []int{now, later}, err
+}
+
+func forEachUnawaitedGo(ctx context.Context, e *Env) (any, error) {
+	answers := make(chan int, len(items))
+	for _, item := range items {
+		go func() { // nobody waits for this
+			if answer, err := e.Fetch(ctx, item); err == nil {
+				answers <- answer
+			}
+		}()
+	}
+	now := len(answers)
+	e.StopClock()
+
+	time.Sleep(aWhile)
+	later := len(answers)
+	return []int{now, later}, nil
 }

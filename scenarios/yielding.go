@@ -10,185 +10,236 @@ import (
 var yielding = &Topic{
 	Title: "Keeping a loop responsive",
 	Suite: "waiting",
-	Advice: "To let timers and I/O run, yield through an immediate: a microtask yields to nothing but other microtasks, " +
-		"and a timer adds its delay to every chunk. Use microtasks to batch what happens in one turn.",
+	Advice: "To let timers and I/O run, yield through an immediate: a microtask yields to nothing but other " +
+		"microtasks, and a timer adds its delay to every chunk. Use microtasks to batch what happens in one turn.",
 	order: 9,
 }
 
-func init() { register(yielding, chunks(), starvation(), batch()) }
+func init() { register(yielding, chunks, starvation, batch) }
 
-// A scheduler runs f later on the loop.
-type scheduler func(l *loop.Loop, f func())
+const (
+	itemCount, chunkSize = 200_000, 500
 
-func immediately(l *loop.Loop, f func()) { l.SetImmediate(f) }
+	chunkCount = itemCount / chunkSize
+	chunkTime  = chunkSize * time.Microsecond
+	workTime   = chunkCount * chunkTime
+	gaps       = chunkCount - 1
+	itemSum    = itemCount * (itemCount - 1) / 2
 
-func afterDelay(d time.Duration) scheduler {
-	return func(l *loop.Loop, f func()) { l.SetTimeout(d, f) }
+	nestedDelay     = 4 * ms    // a browser's least delay for nested timers
+	backgroundDelay = 1000 * ms // and for a tab in the background
+)
+
+var longTasks = newMetric("over 50 ms", "number of lags over 50 ms", "long-tasks/op", func(s Sample) float64 {
+	n := 0
+	for _, lag := range s.Lags {
+		if lag > 50*ms {
+			n++
+		}
+	}
+	return float64(n)
+})
+
+var chunks = &Scenario{
+	Name:     "Chunks",
+	Question: "Which way of yielding between chunks of work lets a timer fire?",
+	Meaning: "A microtask runs before any timer, so it is as bad as not yielding. An immediate frees the timer at " +
+		"almost no cost. A timer does too, but adds its delay to each chunk, and browsers lengthen that delay " +
+		"(clamped, background).",
+	About: Lag, Also: []*Metric{longTasks, Time}, Busy: true,
+	Params: Params{
+		"job":         Params{"chunkCount": chunkCount, "chunkSize": chunkSize, "chunkTime": chunkTime},
+		"nestedDelay": nestedDelay,
+	},
+	Claims: []Claim{
+		{Style: "blocking", Is: atLeast(workTime.Seconds()), Engines: eventLoops},
+		{Style: "microtask", Is: atLeast(workTime.Seconds())},
+		{Style: "immediate", Is: atMost(0.25), Of: "blocking"},
+		{Style: "timer", Is: atMost(0.25), Of: "blocking"},
+		{Style: "timer", Metric: Time, Is: atLeast(2), Of: "immediate"},
+	},
+	Styles: []Style{
+		{Name: "blocking", Loop: chunksBlocking, Go: chunksBlockingGo, Ideal: workTime, Want: itemSum, Outcome: "the sum"},
+		{Name: "microtask", Loop: chunksMicrotask, Ideal: workTime, Want: itemSum, Outcome: "the sum"},
+		{Name: "immediate", Loop: chunksImmediate, Ideal: workTime, Want: itemSum, Outcome: "the sum"},
+		{Name: "timer", Loop: chunksTimer, Ideal: workTime + gaps*ms, Want: itemSum, Outcome: "the sum"},
+		{Name: "clamped", Loop: chunksClamped, Ideal: workTime + gaps*nestedDelay, Want: itemSum, Outcome: "the sum"},
+		{
+			Name: "background", Loop: chunksBackground, Only: Virtual,
+			Ideal: workTime + gaps*backgroundDelay, Want: itemSum, Outcome: "the sum",
+		},
+	},
 }
 
-// inSteps calls step n times with a timer due, and yields through later
-// between the calls.
-func inSteps(e *Env, t *loop.Task, n int, later scheduler, step func(i int)) error {
-	_, err := loop.New(t.Loop, func(r loop.Resolver[int]) {
-		i := 0
+// sumChunk adds up the items of a chunk, slowly, while a timer is due.
+func sumChunk(e *Env, chunk int) int {
+	e.Probe()
+	sum := 0
+	for i := range chunkSize {
+		sum += chunk*chunkSize + i
+	}
+	e.Work(chunkTime)
+	return sum
+}
+
+// sumInChunks does one chunk, and leaves it to schedule when the next one runs.
+func sumInChunks(e *Env, schedule func(next func())) *loop.Promise[int] {
+	return loop.New(e.Loop, func(r loop.Resolver[int]) {
+		sum, chunk := 0, 0
 		var next func()
 		next = func() {
-			e.Probe()
-			step(i)
-			if i++; i < n {
-				later(t.Loop, next)
+			sum += sumChunk(e, chunk)
+			chunk++
+			if chunk < chunkCount {
+				schedule(next)
 			} else {
-				r.Resolve(n)
+				r.Resolve(sum)
 			}
 		}
 		next()
-	}).Await(t)
-	return err
+	})
 }
 
-func chunks() *Scenario {
-	const (
-		items, size = 200_000, 500
-		count       = items / size
-		perChunk    = size * time.Microsecond
-		total       = count * perChunk
-		want        = items * (items - 1) / 2
-		clamp       = 4 * ms    // a browser's least delay for nested timers
-		throttle    = 1000 * ms // and for a tab in the background
-	)
-	process := func(e *Env, chunk int) (sum int) {
-		for item := chunk * size; item < (chunk+1)*size; item++ {
-			sum += item
-		}
-		e.Work(perChunk)
-		return sum
+func chunksBlocking(e *Env, _ *loop.Task) (any, error) {
+	sum := 0
+	for chunk := range chunkCount {
+		sum += sumChunk(e, chunk)
 	}
-	blocking := func(e *Env) (sum int) {
-		for chunk := range count {
-			e.Probe()
-			sum += process(e, chunk)
-		}
-		return sum
-	}
-	style := func(name string, pause time.Duration, later scheduler) Style {
-		return Style{
-			Name: name, Ideal: total + (count-1)*pause, Want: want, Outcome: "the sum",
-			Loop: func(e *Env, t *loop.Task) (any, error) {
-				sum := 0
-				err := inSteps(e, t, count, later, func(chunk int) { sum += process(e, chunk) })
-				return sum, err
-			},
-		}
-	}
-	background := style("background", throttle, afterDelay(throttle))
-	background.Only = Virtual
+	return sum, nil
+}
 
-	longTasks := newMetric("over 50 ms", "long-tasks/op", func(s Sample) (n float64) {
-		for _, lag := range s.Lags {
-			if lag > 50*ms {
-				n++
+func chunksMicrotask(e *Env, t *loop.Task) (any, error) {
+	return sumInChunks(e, func(next func()) { t.QueueMicrotask(next) }).Await(t)
+}
+
+func chunksImmediate(e *Env, t *loop.Task) (any, error) {
+	return sumInChunks(e, func(next func()) { t.SetImmediate(next) }).Await(t)
+}
+
+func chunksTimer(e *Env, t *loop.Task) (any, error) {
+	return sumInChunks(e, func(next func()) { t.SetTimeout(0, next) }).Await(t)
+}
+
+func chunksClamped(e *Env, t *loop.Task) (any, error) {
+	return sumInChunks(e, func(next func()) { t.SetTimeout(nestedDelay, next) }).Await(t)
+}
+
+func chunksBackground(e *Env, t *loop.Task) (any, error) {
+	return sumInChunks(e, func(next func()) { t.SetTimeout(backgroundDelay, next) }).Await(t)
+}
+
+func chunksBlockingGo(_ context.Context, e *Env) (any, error) {
+	sum := 0
+	for chunk := range chunkCount {
+		sum += sumChunk(e, chunk)
+	}
+	return sum, nil
+}
+
+const (
+	links, linkTime = 200, ms
+	chainTime       = links * linkTime
+)
+
+var starvation = &Scenario{
+	Name:     "Starvation",
+	Question: "Can a chain of callbacks that renews itself starve a timer?",
+	Meaning: "Microtasks and ticks can, because the loop empties those queues before it goes on. " +
+		"Each immediate waits for the next turn.",
+	About: Lag, Also: []*Metric{Time}, Busy: true,
+	Params: Params{"links": links, "linkTime": linkTime},
+	Claims: []Claim{
+		{Style: "microtask", Is: atLeast(chainTime.Seconds())},
+		{Style: "tick", Is: atLeast(chainTime.Seconds())},
+		{Style: "immediate", Is: atMost(0.25), Of: "microtask"},
+	},
+	Styles: []Style{
+		{Name: "microtask", Loop: starvationMicrotask, Ideal: chainTime, Want: links, Outcome: "200 links"},
+		{Name: "tick", Loop: starvationTick, Ideal: chainTime, Want: links, Outcome: "200 links"},
+		{Name: "immediate", Loop: starvationImmediate, Ideal: chainTime, Want: links, Outcome: "200 links"},
+	},
+}
+
+// runChain runs a callback that works a little, while a timer is due, and
+// renews itself through schedule.
+func runChain(e *Env, schedule func(next func())) *loop.Promise[int] {
+	return loop.New(e.Loop, func(r loop.Resolver[int]) {
+		ran := 0
+		var next func()
+		next = func() {
+			e.Probe()
+			e.Work(linkTime)
+			ran++
+			if ran < links {
+				schedule(next)
+			} else {
+				r.Resolve(ran)
 			}
 		}
-		return n
+		next()
 	})
-	return &Scenario{
-		Name:     "Chunks",
-		Question: "Which way of yielding between chunks of work lets a timer fire?",
-		Meaning: "A microtask runs before any timer, so it is as bad as not yielding. An immediate frees the timer at almost no cost. " +
-			"A timer does too, but adds its delay to each chunk, and browsers lengthen that delay (clamped, background).",
-		About: Lag, Also: []*Metric{longTasks, Time}, Busy: true,
-		Params: Params{"count": count, "size": size, "perChunk": perChunk, "clamp": clamp},
-		Claims: []Claim{
-			{Text: "a microtask yield does not free the timer", Style: "microtask", AtLeast: 1, Of: "blocking"},
-			{Text: "an immediate does", Style: "immediate", AtMost: 0.25, Of: "blocking"},
-			{Text: "a timer does too", Style: "timer", AtMost: 0.25, Of: "blocking"},
-			{Text: "but takes twice as long or more", Metric: Time, Style: "timer", AtLeast: 2, Of: "immediate"},
-		},
-		Styles: []Style{
-			{
-				Name: "blocking", Ideal: total, Want: want, Outcome: "the sum",
-				Loop: func(e *Env, _ *loop.Task) (any, error) { return blocking(e), nil },
-				Go:   func(_ context.Context, e *Env) (any, error) { return blocking(e), nil },
-			},
-			style("microtask", 0, (*loop.Loop).QueueMicrotask),
-			style("immediate", 0, immediately),
-			style("timer", ms, afterDelay(0)),
-			style("clamped", clamp, afterDelay(clamp)),
-			background,
-		},
-	}
 }
 
-func starvation() *Scenario {
-	const links, perLink = 200, ms
-	style := func(name string, later scheduler) Style {
-		return Style{
-			Name: name, Ideal: links * perLink, Want: links, Outcome: "200 links",
-			Loop: func(e *Env, t *loop.Task) (any, error) {
-				ran := 0
-				err := inSteps(e, t, links, later, func(int) {
-					e.Work(perLink)
-					ran++
-				})
-				return ran, err
-			},
-		}
-	}
-	whole := (links * perLink).Seconds()
-	return &Scenario{
-		Name:     "Starvation",
-		Question: "Can a chain of callbacks that renews itself starve a timer?",
-		Meaning:  "Microtasks and ticks can, because the loop empties those queues before it goes on. Each immediate waits for the next turn.",
-		About:    Lag, Also: []*Metric{Time}, Busy: true,
-		Params: Params{"links": links, "perLink": perLink},
-		Claims: []Claim{
-			{Text: "microtasks hold the timer for the whole chain", Style: "microtask", AtLeast: whole},
-			{Text: "so do ticks", Style: "tick", AtLeast: whole},
-			{Text: "immediates do not", Style: "immediate", AtMost: 0.25, Of: "microtask"},
-		},
-		Styles: []Style{
-			style("microtask", (*loop.Loop).QueueMicrotask),
-			style("tick", (*loop.Loop).NextTick),
-			style("immediate", immediately),
-		},
-	}
+func starvationMicrotask(e *Env, t *loop.Task) (any, error) {
+	return runChain(e, func(next func()) { t.QueueMicrotask(next) }).Await(t)
 }
 
-func batch() *Scenario {
-	changes := []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10}
-	style := func(name string, later scheduler) Style {
-		return Style{
-			Name: name, Want: changes, Outcome: "10 changes",
-			Loop: func(e *Env, t *loop.Task) (any, error) {
-				var queued, flushed []int
-				flush := func() {
-					e.Log("flush")
-					queued, flushed = nil, append(flushed, queued...)
-				}
-				for _, change := range changes {
-					if queued = append(queued, change); len(queued) == 1 {
-						later(t.Loop, flush)
-					}
-				}
-				_, err := loop.Resolve(t.Loop, 0).Await(t)
-				return flushed, err
-			},
+func starvationTick(e *Env, t *loop.Task) (any, error) {
+	return runChain(e, func(next func()) { t.NextTick(next) }).Await(t)
+}
+
+func starvationImmediate(e *Env, t *loop.Task) (any, error) {
+	return runChain(e, func(next func()) { t.SetImmediate(next) }).Await(t)
+}
+
+var changes = []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10}
+
+var flushes = newMetric("flushes", "number of flushes", "flushes/op", func(s Sample) float64 {
+	return float64(len(s.Events))
+})
+
+var batch = &Scenario{
+	Name:     "Batch",
+	Question: "How many flushes do ten changes in one turn need?",
+	Meaning: "A microtask runs after the code that made the changes and before any timer or I/O, " +
+		"so one flush serves them all.",
+	About: flushes, Also: []*Metric{Time},
+	Params: Params{"changes": changes},
+	Claims: []Claim{
+		{Style: "each", Is: exactly(10)},
+		{Style: "microtask", Is: exactly(1)},
+	},
+	Styles: []Style{
+		{Name: "each", Loop: batchEach, Want: changes, Outcome: "10 changes"},
+		{Name: "microtask", Loop: batchMicrotask, Want: changes, Outcome: "10 changes"},
+	},
+}
+
+func batchEach(e *Env, _ *loop.Task) (any, error) {
+	var saved []int
+	flush := func(change int) {
+		e.Log("flush")
+		saved = append(saved, change)
+	}
+	for _, change := range changes {
+		flush(change)
+	}
+	return saved, nil
+}
+
+func batchMicrotask(e *Env, t *loop.Task) (any, error) {
+	var queued, saved []int
+	flush := func() {
+		e.Log("flush")
+		saved = append(saved, queued...)
+		queued = nil
+	}
+	for _, change := range changes {
+		if len(queued) == 0 {
+			t.QueueMicrotask(flush)
 		}
+		queued = append(queued, change)
 	}
-	return &Scenario{
-		Name:     "Batch",
-		Question: "How many flushes do ten changes in one turn need?",
-		Meaning:  "A microtask runs after the code that made the changes and before anything else, so one flush serves them all.",
-		About:    newMetric("flushes", "flushes/op", func(s Sample) float64 { return float64(len(s.Events)) }),
-		Also:     []*Metric{Time},
-		Params:   Params{"changes": changes},
-		Claims: []Claim{
-			{Text: "each flushes ten times", Style: "each", AtLeast: 10},
-			{Text: "a microtask flushes once", Style: "microtask", AtMost: 1},
-		},
-		Styles: []Style{
-			style("each", func(_ *loop.Loop, flush func()) { flush() }),
-			style("microtask", (*loop.Loop).QueueMicrotask),
-		},
-	}
+	_, err := loop.Resolve(t.Loop, 0).Await(t) // lets the microtask run
+	return saved, err
 }

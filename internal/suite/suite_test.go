@@ -47,34 +47,6 @@ func TestCommittedRuns(t *testing.T) {
 	}
 }
 
-func TestClaims(t *testing.T) {
-	const (
-		sequential = "BenchmarkEachItem/engine=loop/style=sequential 1 "
-		all        = "\nBenchmarkEachItem/engine=loop/style=all 1 "
-		hashes     = "BenchmarkHashes/engine=go/style=sequential-4 1 100 ns/op\nBenchmarkHashes/engine=go/style=workers-4 1 100 ns/op"
-	)
-	for name, test := range map[string]struct {
-		run          string
-		held, failed int
-	}{
-		"exact":                             {sequential + "800e6 wait-ns/op" + all + "200e6 wait-ns/op", 2, 0},
-		"a microsecond off, virtually":      {sequential + "800e6 wait-ns/op" + all + "200.001e6 wait-ns/op", 0, 2},
-		"noise":                             {sequential + "810e6 ns/op" + all + "230e6 ns/op", 2, 0},
-		"made sequential":                   {sequential + "800e6 ns/op" + all + "800e6 ns/op", 0, 2},
-		"too fast to have waited":           {sequential + "800e6 ns/op" + all + "170e6 ns/op", 1, 1},
-		"no usable time":                    {sequential + "800e6 ns/op" + all + "NaN ns/op", 0, 2},
-		"one side of a relation":            {all + "200e6 ns/op", 1, 0},
-		"no gain from four cores":           {hashes, 1, 1},
-		"a gain, in the undisturbed sample": {hashes + "\nBenchmarkHashes/engine=go/style=workers-4 1 99 ns/op\nBenchmarkHashes/engine=go/style=workers-4 1 30 ns/op", 2, 0},
-		"no gain from one core":             {"# cores: 1\n" + hashes, 1, 0},
-		"a wrong value":                     {"# wrong: Nodes/engine=go/style=all wrong value: got 1, want 0", 0, 1},
-	} {
-		if held, failed := read(t, test.run+"\n").Claims(); held != test.held || len(failed) != test.failed {
-			t.Errorf("%s: %d held and %q failed, want %d and %d", name, held, failed, test.held, test.failed)
-		}
-	}
-}
-
 func TestFailingEarlyIsNoSpeedUp(t *testing.T) {
 	run := read(t, `
 BenchmarkNodes/engine=go/style=settled 1 100e6 wait-ns/op

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import { begin, log, probe, request, work } from './env.mjs';
+import { watchTimer } from './call.mjs';
+import { log, request, work } from './env.mjs';
 
 export const TwoWaits = {
   async sequential({ balance, rate }) {
@@ -8,7 +9,9 @@ export const TwoWaits = {
     const r = await request(rate);
     return [b, r];
   },
-  all: ({ balance, rate }) => Promise.all([request(balance), request(rate)]),
+  all({ balance, rate }) {
+    return Promise.all([request(balance), request(rate)]);
+  },
   async early({ balance, rate }) {
     const pendingBalance = request(balance);
     const pendingRate = request(rate);
@@ -17,45 +20,43 @@ export const TwoWaits = {
 };
 
 export const EachItem = {
-  async sequential({ calls }) {
+  async sequential({ items }) {
     const answers = [];
-    for (const call of calls) answers.push(await request(call));
+    for (const item of items) {
+      answers.push(await request(item));
+    }
     return answers;
   },
-  all: ({ calls }) => Promise.all(calls.map(request)),
+  all({ items }) {
+    return Promise.all(items.map(request));
+  },
 };
 
-async function withZeroTimer(doWork) {
-  const timer = new Promise((resolve) => {
-    probe();
-    const end = begin('zero-delay timer');
-    setTimeout(() => {
-      end();
-      log('timer');
-      resolve();
-    }, 0);
-  });
-  await doWork();
-  log('work done');
-  await timer;
-}
-
-let worker;
-
-function workOnWorker(ms) {
-  worker.postMessage(ms);
-  return once(worker, 'message');
-}
+let thread;
 
 export const BlockedTimer = {
   warmUp() {
-    worker = new Worker(
+    thread = new Worker(
       `const { parentPort } = require('node:worker_threads');
        parentPort.on('message', (ms) => parentPort.postMessage((${work})(ms)));`,
       { eval: true },
     );
-    return workOnWorker(0);
+    thread.postMessage(0);
+    return once(thread, 'message');
   },
-  blocking: ({ busy }) => withZeroTimer(() => work(busy)),
-  worker: ({ busy }) => withZeroTimer(() => workOnWorker(busy)),
+  async blocking({ busyTime }) {
+    const { callback, fired } = watchTimer();
+    setTimeout(callback, 0);
+    work(busyTime);
+    log('work done');
+    await fired;
+  },
+  async worker({ busyTime }) {
+    const { callback, fired } = watchTimer();
+    setTimeout(callback, 0);
+    thread.postMessage(busyTime); // a Worker, which calls work and answers
+    await once(thread, 'message');
+    log('work done');
+    await fired;
+  },
 };

@@ -1,24 +1,16 @@
-async function awaitOnes(n) {
-  const one = Promise.resolve(1);
-  let sum = 0;
-  for (let i = 0; i < n; i++) sum += await one;
-  return sum;
+import { sleep, stopClock } from './env.mjs';
+
+function increment(v) {
+  return v + 1;
 }
 
-// renew runs a chain of callbacks, each of which queues the next.
-const renew = (n, later) =>
-  new Promise((resolve) => {
-    let ran = 0;
-    later(function next() {
-      if (++ran < n) later(next);
-      else resolve(ran);
-    });
-  });
-
-const increment = (v) => v + 1;
-
 export const Cost = {
-  await: ({ n }) => awaitOnes(n),
+  async await({ n }) {
+    const one = Promise.resolve(1);
+    let sum = 0;
+    for (let i = 0; i < n; i++) sum += await one;
+    return sum;
+  },
   async call({ n }) {
     const one = Promise.resolve(1);
     const inner = async () => await one;
@@ -41,20 +33,42 @@ export const Cost = {
     for (let left = n; left > 0; left -= group) {
       // oxlint-disable-next-line unicorn/no-new-array -- the fastest way to an array of known length
       const promises = new Array(Math.min(left, group));
-      for (let i = 0; i < promises.length; i++) promises[i] = Promise.resolve(i);
-      sum += (await Promise.all(promises)).at(-1) + 1;
+      for (let i = 0; i < promises.length; i++) promises[i] = Promise.resolve(i + 1);
+      const values = await Promise.all(promises);
+      sum += values.at(-1);
     }
     return sum;
   },
-  microtask: ({ n }) => renew(n, queueMicrotask),
-  immediate: ({ n }) => renew(n, setImmediate),
-  timer({ n }) {
+  microtask({ n }) {
+    return new Promise((resolve) => {
+      let ran = 0;
+      queueMicrotask(function next() {
+        ran++;
+        if (ran < n) queueMicrotask(next);
+        else resolve(ran);
+      });
+    });
+  },
+  immediate({ n }) {
+    return new Promise((resolve) => {
+      let ran = 0;
+      setImmediate(function next() {
+        ran++;
+        if (ran < n) setImmediate(next);
+        else resolve(ran);
+      });
+    });
+  },
+  async timer({ n }) {
     let cleared = 0;
     const fire = () => cleared--;
     for (let i = 0; i < n; i++) {
-      clearTimeout(setTimeout(fire, 1000));
+      clearTimeout(setTimeout(fire, 1));
       cleared++;
     }
+    stopClock();
+
+    await sleep(1); // a timer that is still set fires first
     return cleared;
   },
   async generator({ n }) {
@@ -66,8 +80,15 @@ export const Cost = {
     return sum;
   },
   async switch({ n }) {
-    const half = Math.floor(n / 2);
-    const [a, b] = await Promise.all([awaitOnes(half), awaitOnes(n - half)]);
-    return a + b;
+    const settled = Promise.resolve(0);
+    let turns = 0;
+    async function start(player) {
+      for (let turn = player; turn < n; turn += 2) {
+        await settled;
+        if (turns === turn) turns++; // counts only if the other has had its turn
+      }
+    }
+    await Promise.all([start(0), start(1)]);
+    return turns;
   },
 };

@@ -1,44 +1,65 @@
-import { EachItem } from './chapter.mjs';
 import { inFlight, request, requestUntil, sleep } from './env.mjs';
 
-const reasons = { AbortError: 'cancelled', TimeoutError: 'timed out' };
-
 // ending gives why the wait ended, and how many requests still run.
-const ending = (wait) => wait.then(() => 'answered', (error) => [reasons[error.name], inFlight()]);
-
-function abortAfter(ms) {
-  const controller = new AbortController();
-  setTimeout(() => controller.abort(), ms);
-  return controller.signal;
+async function ending(wait) {
+  try {
+    await wait;
+    return 'answered';
+  } catch (error) {
+    if (error.name === 'AbortError') return ['cancelled', inFlight()];
+    if (error.name === 'TimeoutError') return ['timed out', inFlight()];
+    throw error;
+  }
 }
 
-// AbortSignal.any is missing from the first releases of Node 20.
-function either(...signals) {
+// anySignal is AbortSignal.any, which the first releases of Node 20 lack.
+function anySignal(signals) {
   const controller = new AbortController();
-  for (const signal of signals) signal.addEventListener('abort', () => controller.abort(signal.reason));
+  for (const signal of signals) {
+    signal.addEventListener('abort', () => controller.abort(signal.reason));
+  }
   return controller.signal;
-}
-
-async function timer(ms) {
-  await sleep(ms);
-  throw new DOMException('too slow', 'TimeoutError');
 }
 
 export const Cancel = {
-  warmUp: () => either(abortAfter(1), AbortSignal.timeout(1)),
-  abort: (p) => ending(requestUntil(p.slow, abortAfter(p.abortAfter))),
-  timeout: (p) => ending(requestUntil(p.slow, AbortSignal.timeout(p.timeout))),
-  either: (p) => ending(requestUntil(p.slow, either(abortAfter(p.abortAfter), AbortSignal.timeout(p.timeout)))),
-  race: (p) => ending(Promise.race([request(p.slow), timer(p.timeout)])),
+  warmUp() {
+    anySignal([AbortSignal.timeout(1)]);
+    return sleep(2);
+  },
+  abort({ slow, abortAfter }) {
+    const controller = new AbortController();
+    setTimeout(() => controller.abort(), abortAfter);
+    return ending(requestUntil(slow, controller.signal));
+  },
+  timeout({ slow, timeLimit }) {
+    return ending(requestUntil(slow, AbortSignal.timeout(timeLimit)));
+  },
+  either({ slow, abortAfter, timeLimit }) {
+    const controller = new AbortController();
+    setTimeout(() => controller.abort(), abortAfter);
+    const signal = anySignal([controller.signal, AbortSignal.timeout(timeLimit)]);
+    return ending(requestUntil(slow, signal));
+  },
+  race({ slow, timeLimit }) {
+    const timer = sleep(timeLimit).then(() => {
+      throw new DOMException('too slow', 'TimeoutError');
+    });
+    return ending(Promise.race([request(slow), timer]));
+  },
 };
 
-const hedge = (call, { usual, hedgeAfter }) =>
-  new Promise((resolve, reject) => {
-    const second = setTimeout(() => request({ ...call, takes: usual }).then(resolve, reject), hedgeAfter);
-    request(call).then(resolve, reject).finally(() => clearTimeout(second));
-  });
-
 export const TailLatency = {
-  plain: EachItem.all,
-  hedged: (p) => Promise.all(p.calls.map((call) => hedge(call, p))),
+  plain({ requests }) {
+    return Promise.all(requests.map(request));
+  },
+  hedged({ requests, usualTime, hedgeAfter }) {
+    function hedge(call) {
+      return new Promise((resolve, reject) => {
+        const again = () => request({ ...call, takes: usualTime }).then(resolve, reject);
+        const timer = setTimeout(again, hedgeAfter);
+        request(call).then(resolve, reject).finally(() => clearTimeout(timer));
+      });
+    }
+    return Promise.all(requests.map(hedge));
+  },
 };

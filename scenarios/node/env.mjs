@@ -65,9 +65,6 @@ function endProbe() {
   run.probeSet = undefined;
 }
 
-// of returns a call as asked about the answer of an earlier one.
-export const of = (call, key) => ({ ...call, label: `${call.label} of ${key}` });
-
 // requestThen makes a call to a made-up service, and calls back with its outcome.
 export function requestThen(call, done, signal) {
   const end = begin(call.label);

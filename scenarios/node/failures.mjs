@@ -1,36 +1,48 @@
-import { EachItem } from './chapter.mjs';
 import { request } from './env.mjs';
 
 export const OneFails = {
-  all: EachItem.all,
-  async settled({ calls }) {
-    const results = await Promise.allSettled(calls.map(request));
+  all({ nodes }) {
+    return Promise.all(nodes.map(request));
+  },
+  async settled({ nodes }) {
+    const results = await Promise.allSettled(nodes.map(request));
     return results.map((r) => (r.status === 'fulfilled' ? r.value : r.reason.message));
   },
 };
 
 export const Fastest = {
-  all: async (p) => (await EachItem.all(p))[1],
-  race: ({ calls }) => Promise.race(calls.map(request)),
+  async all({ slow, fast }) {
+    const both = await Promise.all([request(slow), request(fast)]);
+    return both[1];
+  },
+  race({ slow, fast }) {
+    return Promise.race([request(slow), request(fast)]);
+  },
 };
 
-const requestAny = (calls) =>
-  Promise.any(calls.map(request)).catch(({ errors }) => {
-    throw new Error(errors.map((error) => error.message).join('\n'));
-  });
-
 export const FirstSuccess = {
-  race: ({ down, up }) => Promise.race([request(down), request(up)]),
-  any: ({ down, up }) => requestAny([down, up]),
-  none: ({ down, busy }) => requestAny([down, busy]),
+  race({ down, up }) {
+    return Promise.race([request(down), request(up)]);
+  },
+  any({ down, up }) {
+    return Promise.any([request(down), request(up)]);
+  },
+  async none({ down, busy }) {
+    try {
+      return await Promise.any([request(down), request(busy)]);
+    } catch (aggregate) {
+      const messages = aggregate.errors.map((error) => error.message);
+      throw new Error(messages.join('\n'), { cause: aggregate });
+    }
+  },
 };
 
 export const Nodes = {
-  async sequential({ calls }) {
+  async sequential({ nodes }) {
     let answers = 0;
-    for (const call of calls) {
+    for (const node of nodes) {
       try {
-        await request(call);
+        await request(node);
         answers++;
       } catch {
         // The next node may be up.
@@ -38,17 +50,24 @@ export const Nodes = {
     }
     return answers;
   },
-  all: (p) => EachItem.all(p).then((answers) => answers.length, () => 0),
-  async settled({ calls }) {
-    const results = await Promise.allSettled(calls.map(request));
+  async all({ nodes }) {
+    try {
+      const answers = await Promise.all(nodes.map(request));
+      return answers.length;
+    } catch {
+      return 0; // one failure loses every answer
+    }
+  },
+  async settled({ nodes }) {
+    const results = await Promise.allSettled(nodes.map(request));
     return results.filter((r) => r.status === 'fulfilled').length;
   },
 };
 
 export const Mirrors = {
-  async failover({ calls }) {
+  async failover({ mirrors }) {
     let last;
-    for (const mirror of calls) {
+    for (const mirror of mirrors) {
       try {
         return await request(mirror);
       } catch (error) {
@@ -57,5 +76,7 @@ export const Mirrors = {
     }
     throw last;
   },
-  any: ({ calls }) => requestAny(calls),
+  any({ mirrors }) {
+    return Promise.any(mirrors.map(request));
+  },
 };

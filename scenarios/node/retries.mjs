@@ -1,39 +1,58 @@
 import { request, sleep } from './env.mjs';
 
-async function retry(maxTries, pause, attempt, isPermanent = () => false) {
-  for (let tries = 1; ; tries++) {
+// retry calls attempt until it succeeds. Each function is given the number of the try, from 1.
+async function retry(attempt, { maxTries, pauseAfter, isPermanent }) {
+  for (let n = 1; ; n++) {
     try {
-      return await attempt(tries);
+      return await attempt(n);
     } catch (error) {
-      if (tries === maxTries || isPermanent(error)) throw error;
-      if (pause(tries) > 0) await sleep(pause(tries));
+      if (n === maxTries || isPermanent?.(error)) throw error;
+      const pause = pauseAfter(n);
+      if (pause > 0) await sleep(pause);
     }
   }
 }
 
-// describe retries a service that fails at once, and gives the tries and the last error.
-async function describe(p, pause, service) {
-  let tries;
-  const attempt = (n) => {
-    tries = n;
-    return request({ label: `try ${n}`, takes: 0, error: service(n) });
-  };
-  const outcome = await retry(p.maxTries, pause, attempt, (error) => error.message === p.refused)
-    .then(() => 'ok', (error) => error.message);
-  return `${tries}: ${outcome}`;
-}
-
-const doubling = (p) => (n) => p.firstPause * 2 ** (n - 1);
-const flaky = (p) => (n) => n < p.goodTry && 'not yet';
-
 export const Retry = {
-  exponential: (p) => describe(p, doubling(p), flaky(p)),
-  linear: (p) => describe(p, (n) => n * p.linearStep, flaky(p)),
-  exhausted: (p) => describe(p, doubling(p), (n) => `try ${n} failed`),
-  permanent: (p) => describe(p, doubling(p), () => p.refused),
+  exponential({ flaky, maxTries, firstPause }) {
+    const attempt = (n) => request(flaky[n - 1]); // fails twice
+    return retry(attempt, { maxTries, pauseAfter: (n) => firstPause * 2 ** (n - 1) });
+  },
+  linear({ flaky, maxTries, linearStep }) {
+    const attempt = (n) => request(flaky[n - 1]); // fails twice
+    return retry(attempt, { maxTries, pauseAfter: (n) => linearStep * n });
+  },
+  exhausted({ broken, maxTries, firstPause }) {
+    const attempt = (n) => request(broken[n - 1]); // fails on all five tries
+    return retry(attempt, { maxTries, pauseAfter: (n) => firstPause * 2 ** (n - 1) });
+  },
+  permanent({ refusing, refused, maxTries, firstPause }) {
+    const attempt = (n) => request(refusing[n - 1]);
+    return retry(attempt, {
+      maxTries,
+      pauseAfter: (n) => firstPause * 2 ** (n - 1),
+      isPermanent: (error) => error.message === refused,
+    });
+  },
 };
 
-const storm = (name) => ({ plans, tries }) =>
-  Promise.all(plans[name].map((plan) => retry(tries.length, (n) => plan[n - 1], (n) => request(tries[n - 1]))));
+// requestInOutage is one client: it fails twice, and pauses as it is told.
+function requestInOutage(outage, pauses) {
+  const attempt = (n) => request(outage[n - 1]);
+  return retry(attempt, { maxTries: outage.length, pauseAfter: (n) => pauses[n - 1] });
+}
 
-export const RetryStorm = { immediate: storm('immediate'), backoff: storm('backoff'), jitter: storm('jitter') };
+export const RetryStorm = {
+  immediate({ clients, outage }) {
+    const client = () => requestInOutage(outage, [0, 0]);
+    return Promise.all(clients.map(client));
+  },
+  backoff({ clients, outage, firstPause }) {
+    const client = () => requestInOutage(outage, [firstPause, 2 * firstPause]);
+    return Promise.all(clients.map(client));
+  },
+  jitter({ clients, outage, firstPause }) {
+    const client = (c) => requestInOutage(outage, [firstPause + c.jitter1, 2 * firstPause + c.jitter2]);
+    return Promise.all(clients.map(client));
+  },
+};

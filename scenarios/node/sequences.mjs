@@ -1,80 +1,101 @@
-import { begin, log, of, request, requestThen, sleep, stopClock } from './env.mjs';
+import { of } from './call.mjs';
+import { begin, log, request, requestThen, sleep, stopClock } from './env.mjs';
 
-const price = (balance, rate) => `${balance * rate} RUB`;
+function price(balance, rate) {
+  return `${balance * rate} RUB`;
+}
 
 export const Steps = {
-  callbacks: ({ address, balance, rate }) =>
-    new Promise((resolve, reject) => {
+  callbacks({ address, balance, rate }) {
+    return new Promise((resolve, reject) => {
       requestThen(address, (addressError, a) => {
         if (addressError) return reject(addressError);
         requestThen(of(balance, a), (balanceError, b) => {
           if (balanceError) return reject(balanceError);
-          requestThen(of(rate, b), (rateError, r) => (rateError ? reject(rateError) : resolve(price(b, r))));
+          requestThen(of(rate, b), (rateError, r) => {
+            if (rateError) return reject(rateError);
+            resolve(price(b, r));
+          });
         });
       });
-    }),
+    });
+  },
   // oxlint-disable-next-line unicorn/no-thenable -- the name of a style; nothing awaits Steps
-  then: ({ address, balance, rate }) =>
-    request(address)
+  then({ address, balance, rate }) {
+    return request(address)
       .then((a) => request(of(balance, a)))
-      .then((b) => request(of(rate, b)).then((r) => price(b, r))),
+      .then((b) => request(of(rate, b)).then((r) => price(b, r)));
+  },
   async await({ address, balance, rate }) {
     const a = await request(address);
     const b = await request(of(balance, a));
-    return price(b, await request(of(rate, b)));
+    const r = await request(of(rate, b));
+    return price(b, r);
   },
 };
 
-async function worker(name, { count, pause }) {
-  for (let i = 0; i < count; i++) {
-    log(name + i);
-    await request({ label: name + i, takes: pause });
+// worker logs each of its steps, and pauses after it.
+async function worker(name, steps, pause) {
+  let done = 0;
+  for (; done < steps; done++) {
+    log(name + done);
+    await request({ label: name + done, takes: pause });
   }
-  return count;
+  return done;
 }
 
 export const Interleave = {
-  async sequential(p) {
-    const steps = [];
-    for (const name of p.names) steps.push(await worker(name, p));
-    return steps;
+  async sequential({ steps, pause }) {
+    const a = await worker('A', steps, pause);
+    const b = await worker('B', steps, pause);
+    return [a, b];
   },
-  all: (p) => Promise.all(p.names.map((name) => worker(name, p))),
+  all({ steps, pause }) {
+    return Promise.all([worker('A', steps, pause), worker('B', steps, pause)]);
+  },
 };
 
-async function readAll(generator) {
+async function readAll(stream) {
   const read = [];
-  for await (const item of generator()) read.push(item);
+  for await (const item of stream) read.push(item);
   return read;
 }
 
 export const Blocks = {
-  sequential: ({ chain }) =>
-    readAll(async function* () {
+  sequential({ chain }) {
+    async function* stream() {
       for (const block of chain) yield await request(block);
-    }),
-  prefetch: ({ chain }) =>
-    readAll(async function* () {
-      for (const pending of chain.map(request)) yield await pending;
-    }),
+    }
+    return readAll(stream());
+  },
+  prefetch({ chain }) {
+    async function* stream() {
+      const started = chain.map(request);
+      for (const pending of started) yield await pending;
+    }
+    return readAll(stream());
+  },
 };
 
 export const Interval = {
-  async interval({ count, period }) {
+  async interval({ lastTick, period }) {
     let ticks = 0;
     await new Promise((resolve) => {
-      let end = begin('tick');
+      let endWait = begin('tick');
       const timer = setInterval(() => {
-        end();
-        if (++ticks < count) {
-          end = begin('tick');
+        endWait();
+        ticks++;
+        if (ticks === lastTick) {
+          clearInterval(timer);
+          resolve();
           return;
         }
-        clearInterval(timer);
-        stopClock();
-        resolve(sleep(2 * period));
+        endWait = begin('tick');
       }, period);
     });
+    stopClock();
+
+    await sleep(2 * period); // time enough for a tick too many
     return ticks;
   },
 };

@@ -1,41 +1,70 @@
-import { EachItem } from './chapter.mjs';
-import { of, request, sleep, stopClock } from './env.mjs';
+import { of } from './call.mjs';
+import { request, sleep, stopClock } from './env.mjs';
 
 export const Wallet = {
-  sequential: ({ calls, n }) => EachItem.sequential({ calls: calls.slice(0, n) }),
-  all: ({ calls, n }) => EachItem.all({ calls: calls.slice(0, n) }),
+  async sequential({ accounts, n }) {
+    const answers = [];
+    for (const account of accounts.slice(0, n)) {
+      answers.push(await request(account));
+    }
+    return answers;
+  },
+  all({ accounts, n }) {
+    return Promise.all(accounts.slice(0, n).map(request));
+  },
 };
 
-const requestBalance = async ({ address, balance }) => request(of(balance, await request(address)));
+// requestBalance takes two requests, and the second needs the first's answer.
+async function requestBalance(address, balance) {
+  const a = await request(address);
+  return request(of(balance, a));
+}
 
 export const Dependent = {
-  sequential: async (p) => (await requestBalance(p)) * (await request(p.rate)),
-  async graph(p) {
-    const [balance, rate] = await Promise.all([requestBalance(p), request(p.rate)]);
-    return balance * rate;
+  async sequential({ address, balance, rate }) {
+    const b = await requestBalance(address, balance);
+    const r = await request(rate);
+    return b * r;
+  },
+  async graph({ address, balance, rate }) {
+    const [b, r] = await Promise.all([requestBalance(address, balance), request(rate)]);
+    return b * r;
   },
 };
 
 export const ManyItems = {
-  ...EachItem,
-  async limited({ calls, limit }) {
+  async sequential({ items }) {
     const answers = [];
-    const remaining = calls.entries();
-    const worker = async () => {
-      for (const [i, call] of remaining) answers[i] = await request(call);
-    };
+    for (const item of items) {
+      answers.push(await request(item));
+    }
+    return answers;
+  },
+  async limited({ items, limit }) {
+    const answers = [];
+    const remaining = items.entries(); // one iterator, which the workers share
+    async function worker() {
+      for (const [i, item] of remaining) {
+        answers[i] = await request(item);
+      }
+    }
     await Promise.all(Array.from({ length: limit }, worker));
     return answers;
+  },
+  all({ items }) {
+    return Promise.all(items.map(request));
   },
 };
 
 export const ForEach = {
-  async unawaited({ calls, later }) {
+  async unawaited({ items, aWhile }) {
     const answers = [];
-    calls.forEach(async (call) => answers.push(await request(call)));
-    const onReturn = answers.length;
+    items.forEach(async (item) => answers.push(await request(item))); // forEach drops the promises
+    const now = answers.length;
     stopClock();
-    await sleep(later);
-    return [onReturn, answers.length];
+
+    await sleep(aWhile);
+    const later = answers.length;
+    return [now, later];
   },
 };

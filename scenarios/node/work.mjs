@@ -4,26 +4,42 @@ import { readFile } from 'node:fs/promises';
 import { promisify } from 'node:util';
 import { probe, stopClock } from './env.mjs';
 
-const checksum = (data) => createHash('sha256').update(data).digest('hex');
-
-async function watched(read) {
-  probe();
-  const data = await read();
-  stopClock();
-  return checksum(data);
+function checksum(...parts) {
+  const sum = createHash('sha256');
+  for (const part of parts) sum.update(part);
+  return sum.digest('hex');
 }
 
 export const ReadFile = {
-  sync: ({ location }) => watched(() => readFileSync(location)),
-  async: ({ location }) => watched(() => readFile(location)),
+  sync({ location }) {
+    probe(); // sets a zero-delay timer
+    const data = readFileSync(location);
+    stopClock();
+    return checksum(data);
+  },
+  async async({ location }) {
+    probe(); // sets a zero-delay timer
+    const data = await readFile(location);
+    stopClock();
+    return checksum(data);
+  },
 };
 
-const hasher = (derive, p) => (password) => derive(password, p.salt, p.iterations, p.size, 'sha256');
-const sum = (digests) => checksum(Buffer.concat(digests));
-
 export const Hashes = {
-  sequential: (p) => sum(p.passwords.map(hasher(pbkdf2Sync, p))),
-  all: async (p) => sum(await Promise.all(p.passwords.map(async (password) => hasher(pbkdf2Sync, p)(password)))),
-  // The asynchronous pbkdf2 runs on the engine's pool of worker threads.
-  workers: async (p) => sum(await Promise.all(p.passwords.map(hasher(promisify(pbkdf2), p)))),
+  sequential({ passwords, salt, iterations, size }) {
+    const hash = (password) => pbkdf2Sync(password, salt, iterations, size, 'sha256');
+    const digests = passwords.map(hash);
+    return checksum(...digests);
+  },
+  async all({ passwords, salt, iterations, size }) {
+    const hash = async (password) => pbkdf2Sync(password, salt, iterations, size, 'sha256');
+    const digests = await Promise.all(passwords.map(hash));
+    return checksum(...digests);
+  },
+  async workers({ passwords, salt, iterations, size }) {
+    const onWorker = promisify(pbkdf2); // it runs on the engine's pool of threads
+    const hash = (password) => onWorker(password, salt, iterations, size, 'sha256');
+    const digests = await Promise.all(passwords.map(hash));
+    return checksum(...digests);
+  },
 };

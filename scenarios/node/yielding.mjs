@@ -1,76 +1,102 @@
 import { log, probe, work } from './env.mjs';
 
-// inSteps calls step n times with a timer due, and yields through later between the calls.
-function inSteps(n, later, step) {
+// sumChunk adds up the items of a chunk, slowly, while a timer is due.
+function sumChunk({ chunkSize, chunkTime }, chunk) {
+  probe();
+  let sum = 0;
+  for (let i = 0; i < chunkSize; i++) sum += chunk * chunkSize + i;
+  work(chunkTime);
+  return sum;
+}
+
+// sumInChunks does one chunk, and leaves it to schedule when the next one runs.
+function sumInChunks(job, schedule) {
   return new Promise((resolve) => {
-    let i = 0;
-    (function next() {
-      probe();
-      step(i);
-      if (++i < n) later(next);
-      else resolve();
-    })();
+    let sum = 0;
+    let chunk = 0;
+    function next() {
+      sum += sumChunk(job, chunk);
+      chunk++;
+      if (chunk < job.chunkCount) schedule(next);
+      else resolve(sum);
+    }
+    next();
   });
-}
-
-function processChunk(chunk, { size, perChunk }) {
-  let sum = 0;
-  for (let item = chunk * size; item < (chunk + 1) * size; item++) sum += item;
-  work(perChunk);
-  return sum;
-}
-
-async function inChunks(p, later) {
-  let sum = 0;
-  await inSteps(p.count, later, (chunk) => (sum += processChunk(chunk, p)));
-  return sum;
 }
 
 export const Chunks = {
-  blocking(p) {
+  blocking({ job }) {
     let sum = 0;
-    for (let chunk = 0; chunk < p.count; chunk++) {
-      probe();
-      sum += processChunk(chunk, p);
+    for (let chunk = 0; chunk < job.chunkCount; chunk++) {
+      sum += sumChunk(job, chunk);
     }
     return sum;
   },
-  microtask: (p) => inChunks(p, queueMicrotask),
-  immediate: (p) => inChunks(p, setImmediate),
-  timer: (p) => inChunks(p, (next) => setTimeout(next, 0)),
-  clamped: (p) => inChunks(p, (next) => setTimeout(next, p.clamp)),
+  microtask({ job }) {
+    return sumInChunks(job, (next) => queueMicrotask(next));
+  },
+  immediate({ job }) {
+    return sumInChunks(job, (next) => setImmediate(next));
+  },
+  timer({ job }) {
+    return sumInChunks(job, (next) => setTimeout(next, 0));
+  },
+  clamped({ job, nestedDelay }) {
+    return sumInChunks(job, (next) => setTimeout(next, nestedDelay));
+  },
 };
 
-async function chain({ links, perLink }, later) {
-  let ran = 0;
-  await inSteps(links, later, () => {
-    work(perLink);
-    ran++;
+// runChain runs a callback that works a little, while a timer is due, and
+// renews itself through schedule.
+function runChain(links, linkTime, schedule) {
+  return new Promise((resolve) => {
+    let ran = 0;
+    function next() {
+      probe();
+      work(linkTime);
+      ran++;
+      if (ran < links) schedule(next);
+      else resolve(ran);
+    }
+    next();
   });
-  return ran;
 }
 
 export const Starvation = {
-  microtask: (p) => chain(p, queueMicrotask),
-  tick: (p) => chain(p, process.nextTick),
-  immediate: (p) => chain(p, setImmediate),
+  microtask({ links, linkTime }) {
+    return runChain(links, linkTime, (next) => queueMicrotask(next));
+  },
+  tick({ links, linkTime }) {
+    return runChain(links, linkTime, (next) => process.nextTick(next));
+  },
+  immediate({ links, linkTime }) {
+    return runChain(links, linkTime, (next) => setImmediate(next));
+  },
 };
 
-async function apply({ changes }, later) {
-  const queued = [];
-  const flushed = [];
-  const flush = () => {
-    log('flush');
-    flushed.push(...queued.splice(0));
-  };
-  for (const change of changes) {
-    if (queued.push(change) === 1) later(flush);
-  }
-  await Promise.resolve();
-  return flushed;
-}
-
 export const Batch = {
-  each: (p) => apply(p, (flush) => flush()),
-  microtask: (p) => apply(p, queueMicrotask),
+  each({ changes }) {
+    const saved = [];
+    function flush(change) {
+      log('flush');
+      saved.push(change);
+    }
+    for (const change of changes) flush(change);
+    return saved;
+  },
+  async microtask({ changes }) {
+    let queued = [];
+    const saved = [];
+    function flush() {
+      log('flush');
+      saved.push(...queued);
+      queued = [];
+    }
+    for (const change of changes) {
+      if (queued.length === 0) queueMicrotask(flush);
+      queued.push(change);
+    }
+    await Promise.resolve(); // lets the microtask run
+    return saved;
+  },
 };
