@@ -2,18 +2,19 @@
 //
 // It accepts the Go benchmark format with or without -v and -json, in UTF-8 or
 // UTF-16, coloured or indented, behind a log collector's prefix, and with a
-// program's own output before or in the middle of a result. Unlike
-// [benchfmt.Reader] it also tells how the run ended, and it drops no result in
-// silence.
+// program's own output before or in the middle of a result. It cleans each line,
+// decides what the line is, and leaves the figures of results to a
+// [benchfmt.Reader]. Unlike that alone, it also tells how the run ended, and it
+// drops no result in silence.
 package benchfile
 
 import (
 	"bufio"
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"golang.org/x/perf/benchfmt"
 	"golang.org/x/text/encoding/unicode"
@@ -56,29 +57,36 @@ func (r Reader) ReadFile(name string) (*Run, error) {
 // if a line is too long. What is wrong with the contents, it tells in the Run.
 func (r Reader) Read(in io.Reader, name string) (*Run, error) {
 	text := transform.NewReader(in, unicode.BOMOverride(transform.Nop))
-	head, err := io.ReadAll(io.LimitReader(text, lookahead))
-	if err != nil {
-		return nil, err
-	}
+	var head bytes.Buffer
 
 	// Only later lines show what the first ones are: whether they carry a
 	// prefix, whether "level: info" is configuration or a log, and whether
-	// packages are named only after their results. So a rehearsal reads the
-	// head of the file, and only what it learns is kept.
-	rehearsal := newParser(Reader{}, name)
-	if err := rehearsal.parse(bytes.NewReader(head)); err != nil {
+	// packages are named only after their results. So the head of the file is
+	// read twice, and of the first time only these answers are kept.
+	preview := newParser(Reader{}, name)
+	if err := preview.parse(io.TeeReader(io.LimitReader(text, lookahead), &head)); err != nil {
 		return nil, err
 	}
 	p := newParser(r, name)
-	p.prefix, p.logKeys = rehearsal.firstPrefix, rehearsal.logKeys
-	p.namedAtEnd = rehearsal.namedAtEnd
-	if err := p.parse(io.MultiReader(bytes.NewReader(head), text)); err != nil {
+	p.prefix = preview.firstPrefix
+	p.logKeys = preview.logKeys
+	p.namedAtEnd = preview.namedAtEnd
+	if err := p.parse(io.MultiReader(&head, text)); err != nil {
 		return nil, err
 	}
-	for _, b := range p.history.benchmarks {
-		p.run.mixes = append(p.run.mixes, b.mixes()...)
-	}
+	p.run.mixes = p.history.mixes()
 	return p.run, nil
+}
+
+// Parse returns the results that a process printed, and what else it said.
+func Parse(output []byte) ([]*benchfmt.Result, *Run) {
+	var results []*benchfmt.Result
+	keep := func(r *benchfmt.Result) { results = append(results, r.Clone()) }
+	run, err := Reader{Result: keep}.Read(bytes.NewReader(output), "output")
+	if err != nil {
+		return nil, &Run{Ending: CutOff} // a line is too long
+	}
+	return results, run
 }
 
 // A parser holds the state of one file.
@@ -101,10 +109,10 @@ type parser struct {
 	history      history
 	seenPackages map[string]bool
 
-	logKeys   map[string]bool // keys of "key: value" lines that are known to be logs
-	units     map[string]*unit
-	lastUnits []*unit
-	fields    [][]byte // scratch space
+	logKeys map[string]bool // keys of "key: value" lines that are known to be logs
+	units   map[string]bool // those that results have had, as printed
+	clean   bytes.Buffer    // the input of reader
+	reader  benchfmt.Reader
 
 	plain    *stream
 	packages map[string]*stream // -json interleaves the output of packages
@@ -112,19 +120,20 @@ type parser struct {
 }
 
 func newParser(r Reader, name string) *parser {
+	if r.Pool == nil {
+		r.Pool = Package
+	}
 	p := &parser{
 		Reader:   r,
 		run:      &Run{File: name, Units: benchfmt.UnitMetadataMap{}},
 		logKeys:  map[string]bool{},
-		units:    map[string]*unit{},
+		units:    map[string]bool{},
 		packages: map[string]*stream{},
 
-		history:      history{poolOf: Package, pools: map[string]map[string]*benchmark{}},
+		history:      history{poolOf: r.Pool, pools: map[string]map[string]*benchmark{}},
 		seenPackages: map[string]bool{},
 	}
-	if r.Pool != nil {
-		p.history.poolOf = r.Pool
-	}
+	p.reader.Reset(&p.clean, "")
 	p.plain = &stream{parser: p, result: new(benchfmt.Result)}
 	p.plain.result.SetConfig(".file", r.Label)
 	p.streams = []*stream{p.plain}
@@ -132,50 +141,45 @@ func newParser(r Reader, name string) *parser {
 }
 
 func (p *parser) parse(in io.Reader) error {
-	lines := bufio.NewScanner(in)
-	lines.Buffer(make([]byte, 64<<10), maxLine)
-	searched := 0 // a long line comes in many reads, and is searched once
-	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		if i := bytes.IndexByte(data[searched:], '\n'); i >= 0 {
-			i, searched = i+searched, 0
-			return i + 1, data[:i], nil
+	limited := &io.LimitedReader{R: in}
+	lines := bufio.NewReaderSize(limited, 64<<10)
+	for {
+		limited.N = maxLine // so that a line without end does not fill the memory
+		text, err := lines.ReadString('\n')
+		if err != nil && err != io.EOF {
+			return err
 		}
-		if atEOF && len(data) > 0 {
-			p.partial, searched = true, 0
-			return len(data), data, nil
+		if text == "" {
+			return p.close()
 		}
-		searched = len(data)
-		return 0, nil, nil
-	})
-	for lines.Scan() {
+		line, ended := strings.CutSuffix(text, "\n")
 		p.line++
-		if line := lines.Bytes(); !p.event(line) {
-			p.plain.text(line)
+		p.partial = !ended
+		if len(line) >= maxLine {
+			return p.tooLong()
 		}
+		p.readLine(undecorate(line))
 	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return p.tooLong(p.line + 1)
-	}
-	if err := lines.Err(); err != nil {
-		return err
-	}
+}
+
+func (p *parser) close() error {
 	for _, s := range p.streams {
-		if len(s.unfinished) >= maxLine {
-			return p.tooLong(p.line)
+		if s.unfinished.Len() >= maxLine {
+			return p.tooLong()
 		}
 		s.close()
 	}
-	switch {
-	case p.run.Ending == Stopped && p.sawEnding:
-		p.run.Ending = CutOff
-	case p.run.Ending == Passed && !p.sawEnding:
+	if !p.sawEnding {
 		p.end(Unmarked, p.line, "")
+	} else if p.run.Ending == Stopped {
+		p.run.Ending = CutOff // other runs in the file have their endings
 	}
 	return nil
 }
 
-func (p *parser) tooLong(line int) error {
-	return fmt.Errorf("%s:%d: line is longer than %d MiB; is this the output of go test?", p.run.File, line, maxLine>>20)
+func (p *parser) tooLong() error {
+	return fmt.Errorf("%s:%d: line is longer than %d MiB; is this the output of go test?",
+		p.run.File, p.line, maxLine>>20)
 }
 
 // end records an ending, unless one at least as bad is known.

@@ -97,15 +97,21 @@ func events(pkg, text string) []string {
 
 func unchanged(s string) string { return s }
 
-const nameAndTab = `(?m)^(Benchmark\S+)( +\t)`
+const (
+	nameAndTab = `(?m)^(Benchmark\S+)( +\t)`
+
+	testLog    = "    shop_test.go:31: BenchmarkLogged 1 2 ns/op\n        BenchmarkLogged 1 3 ns/op\n"
+	logs       = "2027/01/02 10:00:00 3 shelves\nlevel: info\ncpu: 45%\nworker 3 12 items\n"
+	lookalikes = "connecting: db\ncpu: 45%\nBenchmarking 3 shelves\nUnit tests passed\n"
+)
 
 var (
 	prints = map[string]form{
 		"quiet":           unchanged,
-		"verbose":         replace(nameAndTab, "$1\n    shop_test.go:31: BenchmarkLogged 1 2 ns/op\n        BenchmarkLogged 1 3 ns/op\n$1 1\n$1 100\nstate: ready\n$1$2"),
-		"logs inside":     replace(nameAndTab, "${1}${2}2027/01/02 10:00:00 3 shelves\nlevel: info\ncpu: 45%\nworker 3 12 items\n"),
+		"verbose":         replace(nameAndTab, "$1\n"+testLog+"$1 1\n$1 100\nstate: ready\n$1$2"),
+		"logs inside":     replace(nameAndTab, "${1}${2}"+logs),
 		"logs around":     replace(nameAndTab, "seed: 42\n${1}${2}seed: 43\n"),
-		"logs between":    replace(`(?m)^BenchmarkSearch`, "connecting: db\ncpu: 45%\nBenchmarking 3 shelves\nUnit tests passed\n$0"),
+		"logs between":    replace(`(?m)^BenchmarkSearch`, lookalikes+"$0"),
 		"print before":    replace(nameAndTab, "warming up...$0"),
 		"print inside":    replace(nameAndTab, "${0}loaded 3 shelves..."),
 		"prints its name": replace(nameAndTab, "$1 1\n$0$1 100\n$1 10000\n"),
@@ -180,7 +186,8 @@ func TestTabsTurnedToSpaces(t *testing.T) {
 }
 
 func TestVerboseAnnouncesOnce(t *testing.T) {
-	const each = "BenchmarkX 1\nBenchmarkX 100\n.    x_test.go:3: a\n        BenchmarkLogged 1 2 B/op\nBenchmarkX-8 \t100\t5 B/op\n"
+	const each = "BenchmarkX 1\nBenchmarkX 100\n.    x_test.go:3: a\n" +
+		"        BenchmarkLogged 1 2 B/op\nBenchmarkX-8 \t100\t5 B/op\n"
 	got, run := read(t, "BenchmarkX\n"+each+each)
 	if diff := cmp.Diff([]string{"X-8 5 B/op", "X-8 5 B/op"}, got); diff != "" || len(run.Unreadable) > 0 {
 		t.Error(diff, run.Unreadable)
@@ -201,7 +208,8 @@ func TestInterleavedPackages(t *testing.T) {
 }
 
 func TestConfigurationBetweenResults(t *testing.T) {
-	got, _ := read(t, "goos: linux\nnote: a\nBenchmarkX 1 1 B/op\nnote: b\nBenchmarkX 1 2 B/op\n\nsize: 3\nnote:\nBenchmarkX 1 3 B/op")
+	got, _ := read(t, "goos: linux\nnote: a\nBenchmarkX 1 1 B/op\nnote: b\nBenchmarkX 1 2 B/op\n"+
+		"\nsize: 3\nnote:\nBenchmarkX 1 3 B/op")
 	want := []string{"X 1 B/op goos=linux note=a", "X 2 B/op goos=linux note=b", "X 3 B/op goos=linux size=3"}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -230,7 +238,8 @@ func TestEndings(t *testing.T) {
 		{head + `{"Action":"output","Output":"Bench`, Stopped, "[3]"},
 		{head + "BenchmarkX-8 \t--- FAIL: BenchmarkX-8\nPASS\n", Failed, "[]"},
 		{"FAIL\tshop [build failed]\n" + head + "PASS\n", Failed, "[]"},
-		{head + "BenchmarkX-8 \tpanic: nil\n\ngoroutine 7 [running]:\nFAIL\tshop\t1s\n" + head + "PASS\n", Panicked, "[]"},
+		{head + "BenchmarkX-8 \tpanic: nil\n\ngoroutine 7 [running]:\nFAIL\tshop\t1s\n" +
+			head + "PASS\n", Panicked, "[]"},
 		{head + "fatal error: out of memory\n", Panicked, "[]"},
 	} {
 		for name, collect := range collectors {
@@ -240,7 +249,8 @@ func TestEndings(t *testing.T) {
 				lines = append(lines, err.Line)
 			}
 			if run.Ending != c.ending || fmt.Sprint(lines) != c.unreadable {
-				t.Errorf("%s %q: ending %d, unreadable %v; want %d, %s", name, c.text, run.Ending, lines, c.ending, c.unreadable)
+				t.Errorf("%s %q: ending %d, unreadable %v; want %d, %s",
+					name, c.text, run.Ending, lines, c.ending, c.unreadable)
 			}
 		}
 	}

@@ -19,78 +19,87 @@ var (
 	settingLine = regexp.MustCompile(`^(\p{Ll}[^\s\p{Lu}:]*):(?:[ \t]+(.*))?$`)
 	// toolMessage matches what the go command, the runtime and loggers print
 	// in the form of configuration.
-	toolMessage = regexp.MustCompile(`^(?:go: [a-z]+[ :]|(?:coverage|debug|error|fatal|hint|info|signal|testing|warn|warning):)`)
+	toolMessage = regexp.MustCompile(
+		`^(?:go: [a-z]+[ :]|(?:coverage|debug|error|fatal|hint|info|signal|testing|warn|warning):)`)
 )
 
-// configLine reads a "key: value" line. The format takes every such line for
-// configuration, but programs print them too, so its place decides.
-func (s *stream) configLine(line []byte) bool {
-	if !bytes.Contains(line, []byte(":")) {
-		return false
+// cutSetting splits a "key: value" line. For any other line, key is empty.
+func cutSetting(line string) (key, value string) {
+	if !strings.Contains(line, ":") {
+		return "", ""
 	}
-	m := settingLine.FindSubmatch(line)
-	if m == nil || toolMessage.Match(line) && !hasPrefix(line, "go: devel") {
-		return false
+	m := settingLine.FindStringSubmatch(line)
+	if m == nil || toolMessage.MatchString(line) && !strings.HasPrefix(line, "go: devel") {
+		return "", ""
 	}
-	set := setting{string(m[1]), strings.TrimRight(string(m[2]), " \t")}
-	switch set.key {
-	case "goos":
+	return m[1], m[2]
+}
+
+// readConfigOrLog reads a line that is no part of a result. The format takes
+// every "key: value" line for configuration, but programs print them too, so
+// its place decides.
+func (s *stream) readConfigOrLog(line string) {
+	key, value := cutSetting(line)
+	if key == "goos" {
 		s.padded = isBlank(line[len(line)-1])
-	case "cpu":
-		// Some processors end their names in blanks, and benchstat keeps those.
-		if !s.padded {
-			set.value = string(m[2])
-		}
+		s.begin()
 	}
-	_, known := s.result.ConfigIndex(set.key)
-	midRun := s.running && s.measured && !s.spaced
-	switch {
-	case set.key == "goos":
-		if s.measured || s.crash != "" || s.started.state == named {
-			s.interrupt()
-		}
-		s.running, s.summary = true, noSummary
-		s.section++
-		s.release("")
-		fallthrough
-	case set.key == "goarch", set.key == "pkg" && s.started.state != named:
-		s.adoptConfig()
-		s.set(set)
-	case set.key == "cpu" && !s.measured && s.started.state != named:
-		s.adoptConfig()
-		s.set(set)
-	case s.started.state != idle:
-		s.logKeys[set.key] = true
-		return false
-	case s.logKeys[set.key], midRun && (!known || set.key == "cpu"), len(s.result.Config)+len(s.proposed) > maxKeys:
-		return false
-	case known, !s.noisy && !s.running:
-		s.adoptConfig()
-		s.set(set)
-	default:
-		s.proposed = append(s.proposed, set)
+	// Some processors end their names in blanks, and benchstat keeps those.
+	if key != "cpu" || s.padded {
+		value = strings.TrimRight(value, blanks)
+	}
+	if key != "" && !s.isHeader(key) && s.started.state != idle {
+		s.logKeys[key] = true // a benchmark printed it
+	}
+	if key == "" || !s.isHeader(key) && s.isLog(key) {
+		s.inTestLog = strings.Contains(line, ".go:") // b.Log, after a print without a newline
+		s.logged()
+		return
 	}
 	s.spaced = true
-	return true
+	s.proposed = append(s.proposed, setting{key, value})
+	// A new key, once anything has run or logged, waits to see what follows it.
+	if s.isHeader(key) || s.result.GetConfig(key) != "" || !s.noisy && !s.running {
+		s.adoptConfig()
+	}
+}
+
+// isHeader reports whether go test itself prints key at this point.
+func (s *stream) isHeader(key string) bool {
+	switch key {
+	case "goos", "goarch":
+		return true
+	case "pkg":
+		return s.started.state != named
+	case "cpu":
+		return s.started.state != named && !s.measured
+	}
+	return false
+}
+
+// isLog reports whether a line with key, outside the header, is a program's own.
+func (s *stream) isLog(key string) bool {
+	amongResults := s.running && s.measured && !s.spaced
+	if amongResults && (s.result.GetConfig(key) == "" || key == "cpu") { // as in "cpu: 45%"
+		return true
+	}
+	return s.logKeys[key] || len(s.result.Config)+len(s.proposed) > maxKeys
 }
 
 // logged notes a program's own line. What stood just before it was no header.
 func (s *stream) logged() {
-	s.proposed, s.noisy, s.spaced = s.proposed[:0], true, false
+	s.proposed = nil
+	s.noisy, s.spaced = true, false
 }
 
 func (s *stream) adoptConfig() {
 	for _, set := range s.proposed {
-		s.set(set)
+		SetConfig(s.result, set.key, set.value)
+		if set.key == "pkg" {
+			s.seenPackages[set.value] = true
+		}
 	}
-	s.proposed = s.proposed[:0]
-}
-
-func (s *stream) set(set setting) {
-	SetConfig(s.result, set.key, set.value)
-	if set.key == "pkg" {
-		s.seenPackages[set.value] = true
-	}
+	s.proposed = nil
 }
 
 // SetConfig sets a key of r as a line in a file would.

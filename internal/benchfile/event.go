@@ -1,37 +1,40 @@
 package benchfile
 
 import (
-	"bytes"
 	"encoding/json"
+	"strings"
 )
 
-// event reads a line of go test -json, and reports whether it was one.
-func (p *parser) event(line []byte) bool {
-	if bytes.IndexByte(line, '{') < 0 || !bytes.Contains(line, []byte(`"Action"`)) {
-		return false
+// An event is a line of go test -json.
+type event struct{ Action, Package, Output string }
+
+// parseEvent returns the event in line, which is empty if there is none.
+func parseEvent(line string) (event, error) {
+	start := strings.Index(line, `{"`) // a prefix may come first
+	if start < 0 || !strings.Contains(line, `"Action"`) {
+		return event{}, nil
 	}
-	line = undecorate(line)
-	start := bytes.Index(line, []byte(`{"`))
-	if start < 0 {
-		return false
+	var e event
+	err := json.Unmarshal([]byte(line[start:]), &e)
+	if err != nil && !strings.Contains(line, `"Action":"output"`) {
+		return event{}, nil // it can hold no result
 	}
-	var e struct{ Action, Package, Output string }
-	if err := json.Unmarshal(line[start:], &e); err != nil {
-		if !bytes.Contains(line, []byte(`"Action":"output"`)) {
-			return false
-		}
-		p.unreadable(p.line, "broken go test -json event: %v", err)
-		return true
-	}
+	return e, err
+}
+
+// readLine hands the text of a line to its stream.
+func (p *parser) readLine(line string) {
+	e, err := parseEvent(line)
 	switch {
+	case err != nil:
+		p.unreadable(p.line, "broken go test -json event: %v", err)
 	case e.Action == "output" && e.Output != "":
 		p.streamOf(e.Package).output(e.Output)
-	case e.Package == "":
-		return false // perhaps a program's own JSON
+	case e.Package == "": // no event, though it may be a program's own JSON
+		p.plain.text(line)
 	case e.Action == "fail":
 		p.end(Failed, p.line, "FAIL "+e.Package)
 	}
-	return true
 }
 
 func (p *parser) streamOf(pkg string) *stream {
@@ -46,15 +49,15 @@ func (p *parser) streamOf(pkg string) *stream {
 }
 
 // output joins the pieces in which events deliver lines.
-func (s *stream) output(piece string) {
-	for line := range bytes.Lines([]byte(piece)) {
-		if len(s.unfinished) >= maxLine {
+func (s *stream) output(pieces string) {
+	for piece := range strings.Lines(pieces) {
+		if s.unfinished.Len() >= maxLine {
 			return // parse reports it
 		}
-		s.unfinished = append(s.unfinished, line...)
-		if whole, ok := bytes.CutSuffix(s.unfinished, []byte("\n")); ok {
-			s.text(whole)
-			s.unfinished = s.unfinished[:0]
+		s.unfinished.WriteString(piece)
+		if line, ok := strings.CutSuffix(s.unfinished.String(), "\n"); ok {
+			s.unfinished.Reset()
+			s.text(undecorate(line))
 		}
 	}
 }

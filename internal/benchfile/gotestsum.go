@@ -1,9 +1,9 @@
 package benchfile
 
 import (
-	"bytes"
-	"cmp"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -12,10 +12,10 @@ import (
 // results at the end. Depending on its -format, that repeats a result or is the
 // only copy of it.
 var (
-	summaryEntry = regexp.MustCompile(`=== (FAIL|SKIP): (\S+) (\S*)(?: \(re-run \d+\))? \((unknown|[\d.]+s)\)\s*$`)
+	summaryEntry = regexp.MustCompile(`=== (FAIL|SKIP): (\S+) \S*(?: \(re-run \d+\))? \((unknown|[\d.]+s)\)\s*$`)
 	summaryEnd   = regexp.MustCompile(`^DONE (?:\d+ runs, )?\d+ tests\b`)
 	// These two are from the formats testname and github-actions.
-	packagePassed = regexp.MustCompile(`^PASS (?:\.|[\w./-]*[a-z][\w-]*)(?: \((?:cached|coverage: .*)\))?\s*$`)
+	packagePassed = regexp.MustCompile(`^PASS (\.|[\w./-]*[a-z][\w-]*)(?: \((?:cached|coverage: .*)\))?\s*$`)
 	earlyEntry    = regexp.MustCompile(`^::group::FAIL \S+ \(-1\.00s\)`)
 )
 
@@ -28,56 +28,37 @@ const (
 	inSummary
 )
 
-// gotestsumLine reads a line that gotestsum adds to the output of go test.
-func (s *stream) gotestsumLine(line []byte) bool {
-	switch {
-	case bytes.Contains(line, []byte("=== FAIL: ")), bytes.Contains(line, []byte("=== SKIP: ")):
-		m := summaryEntry.FindSubmatch(line)
-		if m == nil {
-			return false
-		}
-		s.interrupt()
-		s.summary = inSummary
-		s.setRelativePackage(string(m[2]))
-		if string(m[1]) == "FAIL" && string(m[4]) != "unknown" {
-			s.end(Failed, s.line, string(bytes.TrimSpace(m[0])))
-		}
-	case hasPrefix(line, "DONE ") && s.summary != noSummary && summaryEnd.Match(line):
-		s.finish()
-		s.summary = noSummary
-	case hasPrefix(line, "PASS ") && s.running && packagePassed.Match(line):
-		// Only the line's own package, so that a log is not taken for it.
-		name, _ := cutField(line[len("PASS "):])
-		if !isRelative(string(name), s.result.GetConfig("pkg")) {
-			return false
-		}
-		s.crash = ""
-		s.finish()
-		s.summary = beforeSummary
-	case hasPrefix(line, "::group::") && earlyEntry.Match(line):
-		s.summary = beforeSummary
-	default:
-		return false
+// readSummaryEntry reads the line that gotestsum puts before what it repeats of a test.
+func (s *stream) readSummaryEntry(line string) {
+	m := summaryEntry.FindStringSubmatch(line)
+	entry, outcome, pkg, length := m[0], m[1], m[2], m[3]
+	s.interrupt()
+	s.summary = inSummary
+	s.setRelativePackage(pkg)
+	if outcome == "FAIL" && length != "unknown" {
+		s.end(Failed, s.line, strings.TrimSpace(entry))
 	}
-	return true
+}
+
+// isPackagePassed reports whether line is gotestsum's ending of the run. It must
+// name the run's own package, so that a log is not taken for it.
+func (s *stream) isPackagePassed(line string) bool {
+	m := packagePassed.FindStringSubmatch(line)
+	return m != nil && s.running && isRelative(m[1], s.result.GetConfig("pkg"))
 }
 
 // setRelativePackage makes the following results those of the package that
 // gotestsum calls rel, which is its path within the module.
 func (s *stream) setRelativePackage(rel string) {
-	best := ""
-	for pkg := range s.seenPackages {
-		// Of m/a and m/x/a, "a" is the shorter.
-		shorter := cmp.Or(cmp.Compare(len(pkg), len(best)), strings.Compare(pkg, best)) < 0
-		if isRelative(rel, pkg) && (best == "" || shorter) {
-			best = pkg
-		}
-	}
-	if best == "" {
+	matches := slices.DeleteFunc(slices.Sorted(maps.Keys(s.seenPackages)), func(pkg string) bool {
+		return !isRelative(rel, pkg)
+	})
+	if len(matches) == 0 {
 		s.result.SetConfig(originKey, rel)
 		return
 	}
-	s.set(setting{"pkg", best})
+	// Of m/a and m/x/a, "a" is the shorter.
+	SetConfig(s.result, "pkg", slices.MinFunc(matches, func(a, b string) int { return len(a) - len(b) }))
 }
 
 func isRelative(rel, pkg string) bool {

@@ -14,22 +14,20 @@ type history struct {
 	pools      map[string]map[string]*benchmark // by pool, then by name
 	benchmarks []*benchmark
 
-	config []benchfmt.Config // of the last result
+	// Those of the last result, which the next one mostly shares.
+	config []benchfmt.Config
 	pool   map[string]*benchmark
 	last   *benchmark
-
-	stretch int32 // of the last result
-	section int
+	turns  int // how often the benchmark has changed
 }
 
-// A place says where in its file a result stands.
-type place struct {
+// A placed is a result, and where in its file it stands.
+type placed struct {
+	*benchfmt.Result
 	line    int
 	section int  // changes at each header and ending
 	bare    bool // it is under no header
 }
-
-func (s *stream) place() place { return place{s.line, s.section, !s.running} }
 
 type benchmark struct {
 	name    string
@@ -60,10 +58,8 @@ func (h *history) benchmark(r *benchfmt.Result) *benchmark {
 		if h.pools[key] == nil {
 			h.pools[key] = map[string]*benchmark{}
 		}
-		h.config, h.pool, h.last = r.Clone().Config, h.pools[key], nil
-	}
-	if h.last != nil && h.last.name == string(r.Name) {
-		return h.last
+		h.config = r.Clone().Config
+		h.pool, h.last = h.pools[key], nil
 	}
 	b := h.pool[string(r.Name)]
 	if b == nil {
@@ -72,24 +68,39 @@ func (h *history) benchmark(r *benchfmt.Result) *benchmark {
 		h.pool[b.name] = b
 		h.benchmarks = append(h.benchmarks, b)
 	}
-	h.last = b
-	h.stretch++
+	if b != h.last {
+		h.last = b
+		h.turns++
+	}
 	return b
 }
 
-func (h *history) add(r *benchfmt.Result, at place) {
-	b := h.benchmark(r)
-	b.bare = b.bare || at.bare
-	if at.section != h.section {
-		h.section = at.section
-		h.stretch++
-	}
+func (h *history) add(r placed) {
+	b := h.benchmark(r.Result)
+	b.bare = b.bare || r.bare
+	stretch := int32(h.turns + r.section) // each only grows
 	for _, v := range r.Values {
 		if isFinite(v.Value) {
 			c := b.column(v)
-			c.samples = append(c.samples, sample{v.Value, int32(at.line), h.stretch})
+			c.samples = append(c.samples, sample{v.Value, int32(r.line), stretch})
 		}
 	}
+}
+
+// mixes returns, for each benchmark that has any, a Mix for each unit that has one.
+func (h *history) mixes() (all [][]Mix) {
+	for _, b := range h.benchmarks {
+		var mixes []Mix
+		for _, c := range b.columns {
+			if m := b.findMix(c.samples); m != nil {
+				mixes = append(mixes, Mix{benchfmt.Name(b.name), b.config, c.unit, m.Low, m.High, c.printed})
+			}
+		}
+		if mixes != nil {
+			all = append(all, mixes)
+		}
+	}
+	return all
 }
 
 // has reports whether all the values of r have been added.

@@ -53,25 +53,21 @@ func (m Mix) Result() *benchfmt.Result {
 // Mixed describes the mixes that matter to the caller, with a sentence for each
 // of the first few benchmarks.
 func (r *Run) Mixed(matters func(Mix) bool) []string {
-	var sentences []string
-	var last Mix
-	count := 0
-	for _, m := range r.mixes {
-		sameBenchmark := count > 0 && slices.Equal(m.Name, last.Name) && SameConfig(m.Config, last.Config)
-		if sameBenchmark || !matters(m) {
-			continue
-		}
-		last = m
-		count++
-		if count <= maxListed {
-			sentences = append(sentences, fmt.Sprintf("%s: Benchmark%.200s has %s and %s, "+
-				"so these look like different runs or packages, and their median hides one; "+
-				"save each run in a file of its own (> rather than >>), and keep its pkg: lines",
-				r.File, m.Name, m.describe(m.Low), m.describe(m.High)))
+	var found []Mix
+	for _, mixes := range r.mixes {
+		if i := slices.IndexFunc(mixes, matters); i >= 0 {
+			found = append(found, mixes[i])
 		}
 	}
-	if count > maxListed {
-		sentences = append(sentences, fmt.Sprintf("%s: %d more benchmarks are mixed too", r.File, count-maxListed))
+	var sentences []string
+	for i, m := range found {
+		if i == maxListed {
+			return append(sentences, fmt.Sprintf("%s: %d more benchmarks are mixed too", r.File, len(found)-i))
+		}
+		sentences = append(sentences, fmt.Sprintf("%s: Benchmark%.200s has %s and %s, "+
+			"so these look like different runs or packages, and their median hides one; "+
+			"save each run in a file of its own (> rather than >>), and keep its pkg: lines",
+			r.File, m.Name, m.describe(m.Low), m.describe(m.High)))
 	}
 	return sentences
 }
@@ -85,24 +81,14 @@ func (m Mix) describe(b Block) string {
 	return fmt.Sprintf("%s %s in lines %d-%d", value, m.printedUnit, b.FirstLine, b.LastLine)
 }
 
-// mixes returns a Mix for each unit of b that has one.
-func (b *benchmark) mixes() []Mix {
-	var mixes []Mix
-	for _, c := range b.columns {
-		if low, high, ok := b.findMix(c.samples); ok {
-			mixes = append(mixes, Mix{benchfmt.Name(b.name), b.config, c.unit, low, high, c.printed})
-		}
-	}
-	return mixes
-}
-
-func (b *benchmark) findMix(samples []sample) (low, high Block, ok bool) {
+// findMix returns nil, or a Mix that has only its blocks. So do the searches that it calls.
+func (b *benchmark) findMix(samples []sample) *Mix {
 	least, most := math.Inf(1), math.Inf(-1)
 	for _, s := range samples {
 		least, most = min(least, s.value), max(most, s.value)
 	}
 	if !differ(least, most) {
-		return low, high, false
+		return nil
 	}
 	stretches := splitStretches(samples)
 
@@ -113,29 +99,22 @@ func (b *benchmark) findMix(samples []sample) (low, high Block, ok bool) {
 			blocks = append(blocks, summarize(s, (len(s)-1)/4))
 		}
 	}
-	if low, high, ok = furthest(blocks); ok {
-		return low, high, true
-	}
+	found := furthest(blocks)
 
 	// The same with nothing between them.
 	for _, s := range stretches {
-		if low, high, ok = findStep(s, bareBlock); ok {
-			return low, high, true
-		}
+		found = cmp.Or(found, findStep(s, bareBlock))
 	}
-	if low, high, ok = findStep(samples, hiddenBlock); ok {
-		return low, high, true
-	}
+	found = cmp.Or(found, findStep(samples, hiddenBlock))
 
 	// A loop of short runs over packages whose names are lost.
 	if b.unnamed && (b.bare || len(stretches) > 1) {
-		return findTurns(samples)
+		found = cmp.Or(found, findTurns(samples))
 	}
-	return low, high, false
+	return found
 }
 
-func splitStretches(samples []sample) [][]sample {
-	var stretches [][]sample
+func splitStretches(samples []sample) (stretches [][]sample) {
 	start := 0
 	for i, s := range samples {
 		if i+1 == len(samples) || samples[i+1].stretch != s.stretch {
@@ -148,23 +127,22 @@ func splitStretches(samples []sample) [][]sample {
 
 // findStep looks for a place where the size samples before it are apart from
 // the size samples after it. Drift has no such place, however far it goes.
-func findStep(samples []sample, size int) (low, high Block, ok bool) {
+func findStep(samples []sample, size int) *Mix {
 	for i := size; i+size <= len(samples); i++ {
-		before, after := summarize(samples[i-size:i], size/10), summarize(samples[i:i+size], size/10)
+		before := summarize(samples[i-size:i], size/10)
+		after := summarize(samples[i:i+size], size/10)
 		step := math.Abs(samples[i].value - samples[i-1].value)
-		if step <= math.Abs(after.Median-before.Median)/2 {
-			continue
-		}
-		if low, high, ok = furthest([]Block{before, after}); ok {
-			break
+		sudden := step > math.Abs(after.Median-before.Median)/2
+		if m := furthest([]Block{before, after}); m != nil && sudden {
+			return m
 		}
 	}
-	return low, high, ok
+	return nil
 }
 
 // findTurns looks for blocks that take turns, a sample at a time.
-func findTurns(samples []sample) (low, high Block, ok bool) {
-	for period := 2; period <= min(maxPeriod, len(samples)/bareBlock) && !ok; period++ {
+func findTurns(samples []sample) *Mix {
+	for period := 2; period <= min(maxPeriod, len(samples)/bareBlock); period++ {
 		turns := make([][]sample, period)
 		for i, s := range samples {
 			turns[i%period] = append(turns[i%period], s)
@@ -173,16 +151,18 @@ func findTurns(samples []sample) (low, high Block, ok bool) {
 		for i, turn := range turns {
 			blocks[i] = summarize(turn, len(turn)/10)
 		}
-		low, high, ok = furthest(blocks)
+		if m := furthest(blocks); m != nil {
+			return m
+		}
 	}
-	return low, high, ok
+	return nil
 }
 
 // summarize sums up samples. The spread is their range, less the given number
 // of outliers at each end.
 func summarize(samples []sample, outliers int) Block {
 	sorted := slices.Clone(samples)
-	slices.SortFunc(sorted, byValue)
+	slices.SortFunc(sorted, func(a, b sample) int { return cmp.Compare(a.value, b.value) })
 	last := len(sorted) - 1
 	return Block{
 		FirstLine: int(samples[0].line),
@@ -193,20 +173,21 @@ func summarize(samples []sample, outliers int) Block {
 }
 
 // furthest returns the two blocks that are most clearly apart, if any are.
-func furthest(blocks []Block) (low, high Block, ok bool) {
+func furthest(blocks []Block) *Mix {
 	if len(blocks) < 2 {
-		return low, high, false
+		return nil
 	}
 	top := func(b Block) float64 { return b.Median + mixSpreads*b.spread }
 	bottom := func(b Block) float64 { return b.Median - mixSpreads*b.spread }
-	low = slices.MinFunc(blocks, func(a, b Block) int { return cmp.Compare(top(a), top(b)) })
-	high = slices.MaxFunc(blocks, func(a, b Block) int { return cmp.Compare(bottom(a), bottom(b)) })
-	return low, high, top(low) < bottom(high) && differ(low.Median, high.Median)
+	low := slices.MinFunc(blocks, func(a, b Block) int { return cmp.Compare(top(a), top(b)) })
+	high := slices.MaxFunc(blocks, func(a, b Block) int { return cmp.Compare(bottom(a), bottom(b)) })
+	if top(low) < bottom(high) && differ(low.Median, high.Median) {
+		return &Mix{Low: low, High: high}
+	}
+	return nil
 }
 
 // differ reports whether two values differ by more than mixRatio.
 func differ(low, high float64) bool {
 	return high-low > (mixRatio-1)*min(math.Abs(low), math.Abs(high))
 }
-
-func byValue(a, b sample) int { return cmp.Compare(a.value, b.value) }

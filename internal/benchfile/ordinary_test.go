@@ -3,7 +3,6 @@ package benchfile
 import (
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -186,15 +185,31 @@ func TestGotestsum(t *testing.T) {
 	}
 }
 
-func FuzzParseNumber(f *testing.F) {
-	for _, seed := range []string{"0", "975.9", "1.", ".", "1.2.3", "-1", "0.0000000000001", "123456789012345.6"} {
-		f.Add(seed)
+// benchfmt.Reader alone stops at a line of 64 KiB.
+func TestThousandsOfUnits(t *testing.T) {
+	var figures, want strings.Builder
+	for i := range 8000 {
+		fmt.Fprintf(&figures, "\t%12d bucket-%d", i, i)
+		fmt.Fprintf(&want, " %d bucket-%d", i, i)
 	}
-	f.Fuzz(func(t *testing.T, field string) {
-		want, err := strconv.ParseFloat(field, 64)
-		got, ok := parseNumber([]byte(field))
-		if field != "" && (ok != (err == nil) || math.Float64bits(got) != math.Float64bits(want)) {
-			t.Errorf("parseNumber(%q) = %v, %v; want %v, %v", field, got, ok, want, err)
+	tooLong := "BenchmarkY \t1\t5 " + strings.Repeat("x", 70_000) + "\n"
+	got, run := read(t, tooLong+"BenchmarkX \t1"+figures.String()+"\n")
+	if len(got) != 1 || got[0] != "X"+want.String() {
+		t.Errorf("got %.100q", got)
+	}
+	if len(run.Unreadable) != 1 || run.Unreadable[0].Line != 1 {
+		t.Errorf("unreadable: %v", run.Unreadable)
+	}
+}
+
+func TestLogThatEndsInNumbers(t *testing.T) {
+	for _, log := range []string{
+		"at 10:00:07 3 shelves", "10:00:07\t3 shelves", "worker 3 12 items", "id7 3 ns/op", "1 2 3", "1\t2\t3",
+	} {
+		// A print runs into a count that fills its column, and may make it too large for an int.
+		got, run := read(t, "BenchmarkX \t"+log+"\nseed=12345678901234561000000000\t5 B/op\n")
+		if diff := cmp.Diff([]string{"X 5 B/op"}, got); diff != "" || len(run.Faults()) > 0 {
+			t.Errorf("%q: faults %q\n%s", log, run.Faults(), diff)
 		}
-	})
+	}
 }

@@ -1,7 +1,6 @@
 package benchfile
 
 import (
-	"bytes"
 	"cmp"
 	"regexp"
 	"strings"
@@ -21,60 +20,56 @@ func Package(r *benchfmt.Result) string {
 
 // targetLine matches what Bazel prints before a test's output: with
 // --test_output=all, and in test.log or bazel run.
-var targetLine = regexp.MustCompile(`(?:=== Test output for|Executing tests from) (@*[^\s/]*//\S*?):?(?:\s|$)`)
+var targetLine = regexp.MustCompile(`(?:=== Test output for|Executing tests from) @*([^\s/]*//\S*?):?(?:\s|$)`)
 
-// bazelLine reads a line that names a Bazel target, whose tests print no "pkg:".
-func (s *stream) bazelLine(line []byte) bool {
-	if !bytes.Contains(line, []byte("Test output for ")) && !bytes.Contains(line, []byte("Executing tests from ")) {
-		return false
+// target returns the Bazel target that line names, or "". Its tests print no "pkg:".
+func (s *stream) target(line string) string {
+	likely := strings.Contains(line, "Test output for ") || strings.Contains(line, "Executing tests from ")
+	if !likely || s.running && s.started.state != idle { // a benchmark may print anything
+		return ""
 	}
-	m := targetLine.FindSubmatch(line)
-	if m == nil || s.running && s.started.state != idle {
-		return false
+	if m := targetLine.FindStringSubmatch(line); m != nil {
+		return m[1]
 	}
-	s.result.SetConfig(originKey, strings.TrimLeft(string(m[1]), "@"))
-	s.logged()
-	return true
+	return ""
 }
 
 // deliver hands the stream's result to the caller, or holds it back for the
 // line that will name its package.
 func (s *stream) deliver() {
+	r := placed{s.result, s.line, s.section, !s.running}
 	if s.namedAtEnd && Package(s.result) == "" {
-		s.held = append(s.held, heldResult{s.result.Clone(), s.place()})
+		r.Result = r.Clone()
+		s.held = append(s.held, r)
 		return
 	}
-	s.send(s.result, s.place())
+	s.send(r)
 }
 
-// endPackage notes a line that ends a run. The text after its first word names
+// endPackage notes a line that ends a run. Its second field names
 // the package, unless the line is the test binary's own.
-func (s *stream) endPackage(text []byte) {
+func (s *stream) endPackage(line string) {
 	s.finish()
-	pkg, _ := cutField(trimBlanks(text))
-	if len(pkg) > 0 && s.run.Results > 0 && Package(s.result) == "" {
+	_, rest := cutField(line)
+	pkg, _ := cutField(rest)
+	if pkg != "" && s.run.Results > 0 && Package(s.result) == "" {
 		s.namedAtEnd = true
-		s.release(string(pkg))
+		s.release(pkg)
 	}
-}
-
-type heldResult struct {
-	*benchfmt.Result
-	place
 }
 
 // release delivers the results that were held back, as those of pkg.
 func (s *stream) release(pkg string) {
 	for _, r := range s.held {
 		r.SetConfig(originKey, pkg)
-		s.send(r.Result, r.place)
+		s.send(r)
 	}
 	s.held = nil
 }
 
-func (s *stream) send(r *benchfmt.Result, at place) {
-	s.history.add(r, at)
+func (s *stream) send(r placed) {
+	s.history.add(r)
 	if s.Result != nil {
-		s.Result(r)
+		s.Result(r.Result)
 	}
 }

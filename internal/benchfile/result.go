@@ -1,28 +1,19 @@
 package benchfile
 
 import (
-	"bytes"
-	"strconv"
-)
+	"regexp"
+	"strings"
 
-const (
-	namePrefix = "Benchmark"
-	// maxFigures bounds the text that is split into fields: room for thousands
-	// of units, but not for a program's huge print.
-	maxFigures = 256 << 10
+	"golang.org/x/perf/benchfmt"
 )
 
 // started is a benchmark whose name has been printed, and whose figures have
 // not: go test prints the name, runs the code, and then prints the figures.
 type started struct {
-	state  progress
-	name   string
-	line   int
-	tabbed bool // a tab followed the name, as go test prints it
-	// padded says that blanks followed an announced name, so that it may be the
-	// first half of a result after all.
-	padded  bool
-	figures bool // a count and a value followed the name
+	state progress
+	name  string
+	rest  string // of the name's line
+	line  int
 }
 
 type progress int
@@ -33,163 +24,149 @@ const (
 	named              // the first half of a result
 )
 
-// wholeResult reads a result that starts at line[at] and has nothing in its way.
-func (s *stream) wholeResult(line []byte, at int) bool {
-	if !hasPrefix(line[at:], namePrefix) {
-		return false
-	}
-	name, rest := cutField(line[at:])
-	if len(rest) > maxFigures {
-		return false
-	}
-	fields := s.split(rest)
-	if len(fields) < 3 || len(fields)%2 == 0 {
-		return false
-	}
-	iters, err := strconv.Atoi(string(fields[0]))
-	if err != nil || !mayBeFigures(rest, fields) || !s.values(fields[1:]) {
-		return false
-	}
-	if !s.sawHeader && !s.json {
-		s.prefix = prefixOf(line[:at])
-	}
-	s.supersede(name, tabFollows(rest))
-	s.emit(name, iters, rest)
-	return true
-}
+// tabbed reports whether the name was printed as only go test prints it.
+func (b started) tabbed() bool { return b.state == named && startsWithTab(b.rest) }
 
-// resultLine reads a line that holds a name, figures, or both, among other
-// text. The line is raw without its prefix.
-func (s *stream) resultLine(raw, line []byte) bool {
-	// Until a header has shown the prefix, any part of the line may be one.
-	if !s.sawHeader && !s.json && s.findWholeResult(raw) {
-		return true
-	}
-	if at := tabbedName(line); at >= 0 {
-		return s.wholeResult(raw, len(raw)-len(line)+at) || s.start(line[at:], true)
-	}
-	if s.started.state == named && s.figures(line) || s.findWholeResult(line) {
-		return true
-	}
-	if s.bareName(trimBlanks(line)) {
-		return true
-	}
-	if line := trimBlanks(line); isName(line) {
-		name, rest := cutField(line)
-		switch next := trimBlanks(rest); {
-		case bytes.Contains(rest, []byte(" ns/op")):
-			return s.start(line, false)
-		case s.started.tabbed, s.lastAnnounced == string(name) && len(next) > 0 && !s.partial:
-			// The running benchmark printed its own name.
-		case len(next) == 0 && !s.partial:
-			s.announce(name, len(rest) > 0)
-			return true
-		case len(next) == 0, isDigit(next[0]), hasPrefix(rest, "  "), hasProcs(name):
-			return s.start(line, false)
-		}
-	}
-	return s.figures(line)
-}
+// tabbedName matches a name as go test prints it before it runs the code.
+var tabbedName = regexp.MustCompile(`Benchmark[^a-z: \t][^ \t]* *\t`)
 
-// announce notes a name that owes no figures.
-func (s *stream) announce(name []byte, padded bool) {
-	if s.started.state != named {
-		s.adoptConfig()
-		s.started = started{state: announced, name: string(name), line: s.line, padded: padded}
-		s.lastAnnounced = s.started.name
+// readOutput reads a line that go test may share with the benchmark's own
+// prints. The line is raw without its prefix.
+func (s *stream) readOutput(raw, line string) {
+	if at, parsed := s.findWhole(raw, line); parsed != nil {
+		s.readWhole(raw, at, parsed)
+		return
 	}
-}
-
-// bareName reads a line that starts with a benchmark named just Benchmark. Logs
-// start with that word too, so it owes no figures.
-func (s *stream) bareName(line []byte) bool {
 	name, rest := cutField(line)
-	if string(name) != namePrefix || len(trimBlanks(rest)) > 0 && !isWideGap(rest) {
-		return false
+	alone := trimBlanks(rest) == ""
+	figures := s.findFigures(line)
+	tabbed := tabbedName.FindStringIndex(line)
+	switch {
+	case tabbed != nil:
+		s.start(cutField(line[tabbed[0]:]))
+	case figures != "" && s.started.state == named:
+		s.complete(figures)
+	case name == namePrefix && (alone || startsWithGap(rest)):
+		// A benchmark may be named just that. But logs start with the word too,
+		// so it owes no figures.
+		s.announce(name, rest)
+		s.readAfterName(rest)
+	case isName(name) && s.startsResult(name, rest):
+		s.start(name, rest)
+	case isName(name) && alone:
+		s.announce(name, rest)
+	case figures != "":
+		s.complete(figures)
+	default:
+		s.readConfigOrLog(line)
 	}
-	s.announce(name, len(rest) > 0)
-	if !s.figures(rest) {
-		s.crashed(trimBlanks(rest))
-	}
-	return true
 }
 
-func (s *stream) findWholeResult(line []byte) bool {
+// findWhole looks for a result that has nothing between its name and its figures.
+func (s *stream) findWhole(raw, line string) (at int, parsed *benchfmt.Result) {
+	at = len(raw) - len(line)
+	tabbed := tabbedName.FindStringIndex(line)
+	switch {
+	case !s.knowsPrefix():
+		at = 0 // any part of the line may be one
+	case tabbed != nil:
+		at += tabbed[0]
+		return at, s.parseWhole(raw[at:])
+	case s.started.state == named && s.findFigures(line) != "":
+		return 0, nil // a name without its tab is a print of the benchmark that owes these figures
+	}
 	// Each try reads the rest of the line, so a line gets only a few.
-	at := 0
 	for range 8 {
-		i := bytes.Index(line[at:], []byte(namePrefix))
+		i := strings.Index(raw[at:], namePrefix)
 		if i < 0 {
 			break
 		}
 		at += i
-		rest := line[at+len(namePrefix):]
-		bare := len(rest) > 0 && isBlank(rest[0]) && bytes.Contains(rest, []byte("/op"))
-		if (bare || isName(line[at:])) && s.wholeResult(line, at) {
-			return true
+		name, rest := cutField(raw[at:])
+		likely := isName(name) || name == namePrefix && strings.Contains(rest, "/op")
+		if parsed := s.parseWhole(raw[at:]); parsed != nil && likely {
+			return at, parsed
 		}
 		at += len(namePrefix)
 	}
-	return false
+	return 0, nil
 }
 
-// tabbedName returns where the first name that a tab follows starts, or -1.
-func tabbedName(line []byte) int {
-	for at := 0; ; {
-		i := bytes.Index(line[at:], []byte(namePrefix))
-		if i < 0 {
-			return -1
-		}
-		at += i
-		if !isName(line[at:]) {
-			at += len(namePrefix)
-			continue
-		}
-		name, rest := cutField(line[at:])
-		if tabFollows(rest) {
-			return at
-		}
-		at += len(name)
+// parseWhole returns the figures of text, or nil unless it is a name and figures.
+func (s *stream) parseWhole(text string) *benchfmt.Result {
+	_, figures := cutField(text)
+	if !strings.HasPrefix(text, namePrefix) || len(figures) > maxFigures || areJustNumbers(figures) {
+		return nil
 	}
+	return s.parseFigures(figures)
 }
 
-// isName tells BenchmarkX from Benchmarking, by the go command's rule.
-func isName(text []byte) bool {
-	n := len(namePrefix)
-	return hasPrefix(text, namePrefix) && len(text) > n && !isLower(text[n]) && !isBlank(text[n]) && text[n] != ':'
-}
-
-func hasProcs(name []byte) bool {
-	_, suffix := SplitProcs(string(name))
-	return suffix != ""
-}
-
-func tabFollows(text []byte) bool {
-	for len(text) > 0 && text[0] == ' ' {
-		text = text[1:]
+func (s *stream) readWhole(raw string, at int, parsed *benchfmt.Result) {
+	if !s.knowsPrefix() {
+		s.prefix = prefixOf(raw[:at])
 	}
-	return hasPrefix(text, "\t")
+	name, figures := cutField(raw[at:])
+	s.supersede(name, figures)
+	s.emit(name, figures, parsed)
 }
 
-// start reads a name that something other than its figures follows.
-func (s *stream) start(text []byte, tabbed bool) bool {
-	name, rest := cutField(text)
-	s.supersede(name, tabbed)
+// startsResult reports whether a name that no tab follows is the first half of a result.
+func (s *stream) startsResult(name, rest string) bool {
+	next := trimBlanks(rest)
+	switch {
+	case strings.Contains(rest, " ns/op"):
+		return true
+	case s.started.tabbed():
+		return false // the running benchmark printed it
+	case next == "":
+		return s.partial // or else it is announced
+	case name == s.lastAnnounced && !s.partial:
+		return false // under -v, the benchmark printed its own name
+	}
+	_, procs := SplitProcs(name)
+	return isDigit(next[0]) || startsWithGap(rest) || procs != ""
+}
+
+// announce notes a name that owes no figures.
+func (s *stream) announce(name, rest string) {
+	if s.started.state == named {
+		s.logged() // the running benchmark printed it
+		return
+	}
 	s.adoptConfig()
-	s.started = started{state: named, name: string(name), line: s.line, tabbed: tabbed}
-	if fields := s.split(rest[:min(len(rest), maxFigures)]); len(fields) > 3 {
-		s.started.figures = isNumber(fields[0]) && isNumber(fields[1]) && isUsualUnit(string(fields[2]))
+	s.started = started{announced, name, rest, s.line}
+	s.lastAnnounced = name
+}
+
+// start notes a name that something other than its figures follows.
+func (s *stream) start(name, rest string) {
+	s.supersede(name, rest)
+	s.adoptConfig()
+	s.started = started{named, name, rest, s.line}
+	s.readAfterName(rest)
+}
+
+// readAfterName reads a benchmark's first print, which lands on the line of its name.
+func (s *stream) readAfterName(text string) {
+	text = trimBlanks(text)
+	figures := s.findFigures(text)
+	key, _ := cutSetting(text)
+	switch {
+	case figures != "":
+		s.complete(figures)
+	case isCrash(text):
+		s.noteCrash(text)
+	case isUnitLine(text):
+		s.readUnitLine(text)
+	case key != "":
+		s.logKeys[key] = true
 	}
-	if rest = trimBlanks(rest); !s.figures(rest) && !s.crashed(rest) && !s.unitLine(rest) {
-		s.configLine(rest) // to learn that its key is a log's
-	}
-	return true
 }
 
 // supersede closes the started benchmark, because another name has come.
-func (s *stream) supersede(name []byte, tabbed bool) {
-	if tabbed && !s.started.tabbed && hasPrefix(name, s.started.name) {
-		s.started = started{} // the benchmark printed its own name
+func (s *stream) supersede(name, rest string) {
+	if startsWithTab(rest) && !s.started.tabbed() && strings.HasPrefix(name, s.started.name) {
+		s.started = started{} // the benchmark had printed its own name
 	}
 	s.abandon()
 }
@@ -197,78 +174,61 @@ func (s *stream) supersede(name []byte, tabbed bool) {
 // abandon reports a result whose figures never came.
 func (s *stream) abandon() {
 	if s.started.state == named {
-		s.unreadable(s.started.line, "the result of %.200s is cut off or malformed: expected an iteration count, then values with their units", s.started.name)
+		s.unreadable(s.started.line, "the result of %.200s is cut off or malformed: "+
+			"expected an iteration count, then values with their units", s.started.name)
 	}
 	s.started = started{}
 }
 
-// figures reads the second half of a result from the end of text.
-func (s *stream) figures(text []byte) bool {
-	text = text[max(0, len(text)-maxFigures):]
-	fields := s.split(text)
-	first := len(fields)
-	for first >= 3 && isNumber(fields[first-2]) {
-		first -= 2
+// complete joins figures to the name that was printed before them.
+func (s *stream) complete(figures string) {
+	count, pairs := cutField(figures)
+	parsed := s.parseFigures(lastDigits(count) + pairs)
+	switch {
+	case s.started.state == idle:
+		s.unreadable(s.line, "figures without a benchmark's name")
+	case parsed == nil:
+		s.started.state = named // its figures are still owed
+	default:
+		s.emit(s.started.name, figures, parsed)
 	}
-	for ; first < len(fields); first += 2 {
-		count := fields[first-1]
-		digits := count[len(bytes.TrimRight(count, "0123456789")):]
-		if len(digits) == 0 || !mayBeFigures(text, fields[first-1:]) {
-			continue
-		}
-		// Logs end in numbers too ("at 10:00:07 3 shelves"), so two of three
-		// signs of go test's own format are needed, and all three without a name.
-		unit := fields[first+1]
-		signs := countTrue(
-			len(digits) == len(count),
-			tabFollows(after(text, count)),
-			bytes.HasSuffix(unit, []byte("/op")) || s.units[string(unit)] != nil,
-		)
-		// A name alone may be half a result too, if a wrap or a log came between.
-		halved := (s.started.padded || s.started.line == s.line-1) && string(unit) == "ns/op"
-		switch {
-		case s.started.state == named && signs >= 2,
-			s.started.state == announced && (signs == 3 || signs == 2 && halved):
-			iters, _ := strconv.Atoi(string(digits)) // saturates if a print ran into it
-			s.values(fields[first:])
-			s.emit([]byte(s.started.name), iters, text)
-			return true
-		case signs == 3:
-			s.unreadable(s.line, "figures without a benchmark's name")
-			return true
-		}
-	}
-	return false
 }
 
-func countTrue(conditions ...bool) (n int) {
-	for _, c := range conditions {
-		if c {
-			n++
-		}
-	}
-	return n
-}
-
-// emit completes a result, whose values have been read from the end of text.
-func (s *stream) emit(name []byte, iters int, text []byte) {
+// emit counts and delivers a result, whose figures come as printed and as parsed.
+func (s *stream) emit(name, figures string, parsed *benchfmt.Result) {
 	s.started = started{}
-	if s.partial && s.unitCutOff() {
+	for _, v := range parsed.Values {
+		s.units[printedUnit(v)] = true
+	}
+	if s.partial && s.endsInsideUnit(figures) {
 		s.unreadable(s.line, "the result of %.200s is cut off", name)
 		s.end(CutOff, s.line, "")
 		return
 	}
 	s.adoptConfig()
-	s.noteResult(name, text)
+	s.noteResult(name, figures)
 	s.result.Name = append(s.result.Name[:0], name[len(namePrefix):]...)
-	s.result.Iters = iters
+	s.result.Iters = parsed.Iters
+	s.result.Values = append(s.result.Values[:0], parsed.Values...)
 	if s.repeated() {
 		return
 	}
-	s.measured, s.spaced = s.summary == noSummary, false
+	s.measured = s.summary == noSummary
+	s.spaced = false
 	s.run.Results++
 	if s.run.Results == 1 {
 		s.firstPrefix = s.prefix
 	}
 	s.deliver()
+}
+
+// endsInsideUnit reports whether figures end in the first part of a known unit.
+func (s *stream) endsInsideUnit(figures string) bool {
+	_, last := cutLastField(figures)
+	for unit := range s.units {
+		if unit != last && strings.HasPrefix(unit, last) {
+			return true
+		}
+	}
+	return false
 }

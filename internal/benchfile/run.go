@@ -36,7 +36,7 @@ type Run struct {
 	Unreadable []*benchfmt.SyntaxError
 	UnitError  error // about the first Unit line among the unreadable ones
 
-	mixes []Mix
+	mixes [][]Mix // by benchmark
 }
 
 // maxListed is how many faults of one kind get a sentence each.
@@ -62,7 +62,8 @@ func (r *Run) Faults() []string {
 	seen := map[string]bool{}
 	for _, m := range r.Failed {
 		if !seen[m.Name] {
-			seen[m.Name], failed = true, append(failed, m.Name)
+			seen[m.Name] = true
+			failed = append(failed, m.Name)
 		}
 	}
 	if len(failed) > maxListed {
@@ -95,10 +96,13 @@ func MergeUnits(runs ...*Run) (units benchfmt.UnitMetadataMap, conflicts []strin
 	units = benchfmt.UnitMetadataMap{}
 	for _, r := range runs {
 		for key, m := range r.Units {
-			if have := units[key]; have == nil {
+			have := units[key]
+			if have == nil {
 				units[key] = m
 			} else if have.Value != m.Value {
-				conflicts = append(conflicts, fmt.Sprintf("%s: unit %s has %s=%s, and %s in an earlier file; make the Unit lines agree", r.File, m.OrigUnit, m.Key, m.Value, have.Value))
+				conflicts = append(conflicts, fmt.Sprintf(
+					"%s: unit %s has %s=%s, and %s in an earlier file; make the Unit lines agree",
+					r.File, m.OrigUnit, m.Key, m.Value, have.Value))
 			}
 		}
 	}

@@ -1,8 +1,8 @@
 package benchfile
 
 import (
-	"bytes"
 	"regexp"
+	"strings"
 
 	"golang.org/x/perf/benchfmt"
 )
@@ -12,7 +12,7 @@ import (
 type stream struct {
 	*parser
 	json       bool
-	unfinished []byte // of a line that comes in several events
+	unfinished strings.Builder // a line that comes in several events
 
 	result   *benchfmt.Result // holds the configuration in force
 	proposed []setting        // lines that may be configuration, or logs
@@ -23,7 +23,7 @@ type stream struct {
 	measured bool // there were results since the last header or ending
 	started  started
 	last     lastResult
-	held     []heldResult
+	held     []placed
 	summary  summary
 
 	lastAnnounced string // -v announces a benchmark once, however often it runs
@@ -35,148 +35,166 @@ type stream struct {
 }
 
 var (
-	headerLine  = regexp.MustCompile(`^(.*?)(?:goos|goarch): [a-z0-9]+\s*$`)
-	packageLine = regexp.MustCompile(`^(?:ok|FAIL)\s+\S+\s+(?:[\d.,]+s|\(cached\)|\[.* failed\])|^FAIL\t`)
 	testLogLine = regexp.MustCompile(`^\s+\S+\.go:\d+: `)
+	passLine    = regexp.MustCompile(`^(?:PASS\s*$|ok` + packageAndTime + `)`)
+	failLine    = regexp.MustCompile(`^FAIL(?:\s*$|\t|` + packageAndTime + `)`)
 )
 
-// text reads a line. A carriage return starts the line anew, as on a screen.
-func (s *stream) text(line []byte) {
-	for part := range bytes.SplitSeq(bytes.TrimRight(undecorate(line), "\r"), []byte("\r")) {
-		s.classify(part)
+const (
+	packageAndTime = `\s+\S+\s+(?:[\d.,]+s|\(cached\)|\[.* failed\])`
+	// These may stand anywhere in a line, and a name follows them.
+	failMark, skipMark = "--- FAIL: ", "--- SKIP: "
+)
+
+// text reads a line. A carriage return starts it anew, as on a screen.
+func (s *stream) text(line string) {
+	for part := range strings.SplitSeq(strings.TrimRight(line, "\r"), "\r") {
+		s.read(part)
 	}
 }
 
-func (s *stream) classify(raw []byte) {
-	inTestLog := s.inTestLog
+// read decides what a line is, and acts on it.
+func (s *stream) read(raw string) {
+	afterTestLog := s.inTestLog
 	s.inTestLog = false
-	if s.wholeResult(raw, 0) {
+	// Most lines are results with nothing in their way.
+	if parsed := s.parseWhole(raw); parsed != nil {
+		s.readWhole(raw, 0, parsed)
 		return
 	}
-	line := raw
-	if !s.json {
-		line = s.prefix.strip(raw)
-		if bytes.Contains(raw, []byte("goos: ")) || bytes.Contains(raw, []byte("goarch: ")) {
-			line = s.learnPrefix(raw, line)
-		}
-	}
+	line := s.stripPrefix(raw)
+	half := s.secondHalf(raw, line)
+	s.last.addDoubt(half)
+	word, _, _ := strings.Cut(line, " ")
+
 	switch {
-	case s.secondHalf(raw, line):
-	case len(trimBlanks(line)) == 0:
-		s.spaced, s.inTestLog = true, inTestLog
-	case hasPrefix(line, "# "):
+	// The rest of a line that was wrapped.
+	case s.continuesName(line):
+		s.wrapped(s.started.line)
+		s.started = started{}
+	case half.certain:
+		s.wrapped(s.last.line)
+
+	// Text that is no result, even if it looks like one.
+	case trimBlanks(line) == "":
+		s.spaced = true
+		s.inTestLog = afterTestLog
+	case strings.HasPrefix(line, "# "):
 		if s.Comment != nil {
-			s.Comment(string(bytes.TrimRight(line[len("# "):], " \t")))
+			s.Comment(strings.TrimRight(line[len("# "):], blanks))
 		}
-	case inTestLog && hasPrefix(line, "        "), isBlank(line[0]) && bytes.Contains(line, []byte(".go:")) && testLogLine.Match(line):
+	case testLogLine.MatchString(line), afterTestLog && strings.HasPrefix(line, "        "):
 		s.inTestLog = true
 		s.logged()
-	case s.bazelLine(line), s.gotestsumLine(line):
-	case s.status(line), s.unitLine(line), s.resultLine(raw, line), s.configLine(line):
-	default:
-		s.inTestLog = bytes.Contains(line, []byte(".go:")) // after a print without a newline
+
+	// What Bazel and gotestsum add.
+	case s.target(line) != "":
+		s.result.SetConfig(originKey, s.target(line))
 		s.logged()
+	case summaryEntry.MatchString(line):
+		s.readSummaryEntry(line)
+	case s.summary != noSummary && summaryEnd.MatchString(line):
+		s.finish()
+		s.summary = noSummary
+	case s.isPackagePassed(line):
+		s.crash = ""
+		s.finish()
+		s.summary = beforeSummary
+	case earlyEntry.MatchString(line):
+		s.summary = beforeSummary
+
+	// How things went.
+	case strings.Contains(line, failMark):
+		s.run.Failed = append(s.run.Failed, s.mention(line, failMark))
+		s.end(Failed, s.line, line[strings.Index(line, failMark):])
+	case strings.Contains(line, skipMark):
+		s.run.Skipped = append(s.run.Skipped, s.mention(line, skipMark))
+	case passLine.MatchString(line):
+		s.crash = ""
+		s.endPackage(line)
+	case failLine.MatchString(line):
+		s.end(Failed, s.line, strings.Join(strings.Fields(line), " "))
+		s.endPackage(line)
+	case word == "===", word == "---":
+		s.logged() // a test runs, and what it prints is not configuration
+	case word == "?":
+		// A package has no tests.
+	case isCrash(line):
+		s.noteCrash(line)
+
+	case isUnitLine(line):
+		s.readUnitLine(line)
+	default:
+		s.readOutput(raw, line)
 	}
 }
 
-// learnPrefix takes the prefix from a header line, whose own text is known.
-func (s *stream) learnPrefix(raw, line []byte) []byte {
-	m := headerLine.FindSubmatch(raw)
-	if m == nil || testLogLine.Match(line) {
-		return line
-	}
-	s.prefix, s.sawHeader = prefixOf(m[1]), true
-	return raw[len(m[1]):]
-}
-
-// status reads the lines in which go test says how things went.
-func (s *stream) status(line []byte) bool {
-	if _, rest, ok := bytes.Cut(line, []byte("--- FAIL: ")); ok {
-		s.run.Failed = append(s.run.Failed, s.mention(rest))
-		s.end(Failed, s.line, "--- FAIL: "+string(rest))
-		return true
-	}
-	if _, rest, ok := bytes.Cut(line, []byte("--- SKIP: ")); ok {
-		s.run.Skipped = append(s.run.Skipped, s.mention(rest))
-		return true
-	}
-	word, rest := cutField(line)
-	alone := len(trimBlanks(rest)) == 0
-	switch string(word) {
-	case "PASS", "ok":
-		if word[0] == 'P' && alone || packageLine.Match(line) {
-			s.crash = ""
-			s.endPackage(rest)
-			return true
-		}
-	case "FAIL":
-		if alone || packageLine.Match(line) {
-			s.end(Failed, s.line, string(bytes.Join(bytes.Fields(line), []byte(" "))))
-			s.endPackage(rest)
-			return true
-		}
-	case "===", "---":
-		s.logged() // what a test prints is not configuration
-		return true
-	case "?":
-		return true
-	}
-	return s.crashed(line)
-}
-
-func (s *stream) mention(text []byte) Mention {
+// mention returns what a line names after mark. That owes no figures any more.
+func (s *stream) mention(line, mark string) Mention {
 	s.started = started{}
-	name, _ := cutField(text)
-	return Mention{Package: s.result.GetConfig("pkg"), Name: string(name), Line: s.line}
+	_, rest, _ := strings.Cut(line, mark)
+	name, _ := cutField(rest)
+	return Mention{Package: s.result.GetConfig("pkg"), Name: name, Line: s.line}
 }
 
-func (s *stream) crashed(text []byte) bool {
-	if !hasPrefix(text, "panic: ") && !hasPrefix(text, "fatal error: ") {
-		return false
-	}
+func isCrash(text string) bool {
+	return strings.HasPrefix(text, "panic: ") || strings.HasPrefix(text, "fatal error: ")
+}
+
+func (s *stream) noteCrash(text string) {
 	// What gotestsum repeats of a run that passed was only a log.
 	if s.crash == "" && (s.summary == noSummary || !s.sawEnding) {
-		s.crash, s.crashLine = string(text), s.line
+		s.crash, s.crashLine = text, s.line
 	}
-	return true
+}
+
+// begin notes the line that starts a run.
+func (s *stream) begin() {
+	if s.measured || s.crash != "" || s.started.state == named {
+		s.interrupt()
+	}
+	s.running = true
+	s.summary = noSummary
+	s.section++
+	s.release("")
 }
 
 // finish notes the line that ends a run.
 func (s *stream) finish() {
 	s.settle()
-	s.sawEnding, s.running, s.measured = true, false, false
+	s.sawEnding = true
 	s.section++
+}
+
+// interrupt notes that the run has stopped, whether or not it ended.
+func (s *stream) interrupt() {
+	switch {
+	case s.started.state == named:
+		s.end(CutOff, s.started.line, "")
+	case s.running:
+		s.end(Stopped, s.line, "")
+	case s.measured:
+		s.end(Unmarked, s.line, "")
+	}
+	s.settle()
 }
 
 // settle accounts for what a run that is over has left open.
 func (s *stream) settle() {
 	if s.crash != "" {
 		s.end(Panicked, s.crashLine, s.crash)
-		s.crash, s.started = "", started{}
+		s.crash = ""
+		s.started = started{} // the crash says why it has no figures
 	}
 	s.abandon()
 	s.settleDoubts()
-}
-
-// interrupt notes that the run has stopped, whether or not it ended.
-func (s *stream) interrupt() {
-	if s.started.state == named {
-		s.end(CutOff, s.started.line, "")
-	}
-	s.settle()
-	switch {
-	case s.running:
-		s.end(Stopped, s.line, "")
-	case s.measured:
-		s.end(Unmarked, s.line, "")
-	}
 	s.running, s.measured = false, false
 }
 
 func (s *stream) close() {
-	if len(s.unfinished) > 0 {
+	if s.unfinished.Len() > 0 {
 		s.partial = true
-		s.text(s.unfinished)
+		s.text(undecorate(s.unfinished.String()))
 	}
 	s.interrupt()
 	s.release("")

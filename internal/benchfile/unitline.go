@@ -1,11 +1,12 @@
 package benchfile
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/perf/benchfmt"
@@ -25,40 +26,34 @@ var meantAsUnitLine = regexp.MustCompile(`(?i)^units?:?\s(?:` +
 	`.*\b(?:better|assume)(?:\s*=|[\s:]+(?:higher|lower|exact)\s*$)|` +
 	`\s*(?:\S+\s+)?threshold(?:\s*=|[\s:]+[\d.]+%\s*$))`)
 
-// unitLine reads a line such as "Unit hit-% better=higher".
-func (s *stream) unitLine(line []byte) bool {
+var unitLine = regexp.MustCompile(`^Unit[ \t]+\S+(?:[ \t]+[^\s=]+=\S*)+[ \t]*$`)
+
+// isUnitLine reports whether line is, or was meant to be, like "Unit hit-% better=higher".
+func isUnitLine(line string) bool {
 	line = trimBlanks(line)
-	if len(line) < len("Unit") || !bytes.EqualFold(line[:len("Unit")], []byte("Unit")) {
-		return false
-	}
-	fields := strings.Fields(string(line))
-	malformed := func(field string) bool { return strings.Index(field, "=") < 1 }
-	if fields[0] != "Unit" || len(fields) < 3 || slices.ContainsFunc(fields[2:], malformed) {
-		if !meantAsUnitLine.Match(line) {
-			return false // "Unit tests passed"
-		}
-		s.badUnitLine("expected Unit, a unit, and key=value, as in \"Unit hit-%% better=higher\"")
-		return true
-	}
-	for _, field := range fields[2:] {
-		key, value, _ := strings.Cut(field, "=")
-		s.setMetadata(fields[1], key, value)
-	}
-	return true
+	return unitLine.MatchString(line) || meantAsUnitLine.MatchString(line)
 }
 
-func (s *stream) setMetadata(unit, key, value string) {
-	if err := checkMetadata(key, value); err != nil {
-		s.badUnitLine("unit %s has %.40s=%.40s, %v", unit, key, value, err)
+func (s *stream) readUnitLine(line string) {
+	if !unitLine.MatchString(trimBlanks(line)) {
+		s.badUnitLine(`expected Unit, a unit, and key=value, as in "Unit hit-%% better=higher"`)
 		return
 	}
+	fields := strings.Fields(line)
+	unit := fields[1]
 	_, tidy := benchunit.Tidy(1, unit)
-	id := benchfmt.UnitMetadataKey{Unit: tidy, Key: key}
-	switch have := s.run.Units[id]; {
-	case have == nil:
-		s.run.Units[id] = &benchfmt.UnitMetadata{UnitMetadataKey: id, OrigUnit: unit, Value: value}
-	case have.Value != value:
-		s.badUnitLine("metadata %s of unit %s already set to %s", key, unit, have.Value)
+	for _, field := range fields[2:] {
+		key, value, _ := strings.Cut(field, "=")
+		id := benchfmt.UnitMetadataKey{Unit: tidy, Key: key}
+		have := s.run.Units[id]
+		switch err := checkMetadata(key, value); {
+		case err != nil:
+			s.badUnitLine("unit %s has %.40s=%.40s, %v", unit, key, value, err)
+		case have == nil:
+			s.run.Units[id] = &benchfmt.UnitMetadata{UnitMetadataKey: id, OrigUnit: unit, Value: value}
+		case have.Value != value:
+			s.badUnitLine("metadata %s of unit %s already set to %s", key, unit, have.Value)
+		}
 	}
 }
 
@@ -85,6 +80,19 @@ func checkMetadata(key, value string) error {
 		}
 	}
 	return nil
+}
+
+// ParseThreshold returns the fraction that is written "5%" or "5".
+func ParseThreshold(text string) (float64, error) {
+	digits, hasSign := strings.CutSuffix(text, "%")
+	v, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
+	switch {
+	case err != nil || v < 0 || math.IsNaN(v) || math.IsInf(v, 0):
+		return 0, fmt.Errorf("threshold %.40q is not a percentage, such as 5%%", text)
+	case !hasSign && 0 < v && v < 1:
+		return 0, fmt.Errorf("threshold %s is ambiguous: write %.6g%% or %[1]s%%", text, v*100)
+	}
+	return v / 100, nil
 }
 
 func (s *stream) badUnitLine(format string, args ...any) {

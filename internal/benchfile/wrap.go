@@ -1,7 +1,6 @@
 package benchfile
 
 import (
-	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,6 +15,15 @@ import (
 // minWidth is the narrowest that anything wraps at.
 const minWidth = 40
 
+// A half says whether a line is the second half of the result before it. It is
+// empty if the line is not.
+type half struct {
+	certain bool
+	// If it may as well be a log:
+	unit   string // what its first unit would be
+	metric bool   // that is more likely a benchmark's unit than a log's word
+}
+
 // A lastResult is what is needed of a result to know its second half.
 type lastResult struct {
 	line    int
@@ -24,48 +32,41 @@ type lastResult struct {
 
 	// Of the results of this name in a row, whatever their -N:
 	count    int
-	doubtful int    // how many were followed by what may be a second half, or a log
-	doubt    string // the unit, or part of one, that all those lines had
-	metric   bool   // that unit is more likely a benchmark's than a log's
+	doubt    half // the first line after one that may be a second half
+	doubtful int  // how many such a line followed
 }
 
-// metricValue matches a value as b.ReportMetric prints it, with four digits or more.
-var metricValue = regexp.MustCompile(`^-?(?:0|\d{4,}|\d{3}\.\d|\d\d\.\d\d|\d\.\d{3}|0\.\d{4,7})$`)
-
-// noteResult notes that a result of the named benchmark ends in text.
-func (s *stream) noteResult(name, text []byte) {
-	if string(name) != s.last.name {
-		next := string(name)
-		was, _ := SplitProcs(s.last.name)
-		is, _ := SplitProcs(next)
-		if was != is {
-			s.settleDoubts()
-		}
-		s.last.name = next
+// noteResult notes a result that the next line may go on with.
+func (s *stream) noteResult(name, figures string) {
+	was, _ := SplitProcs(s.last.name)
+	is, _ := SplitProcs(name)
+	if was != is {
+		s.settleDoubts()
 	}
+	s.last.name = name
 	s.last.line = s.line
-	s.last.altered = bytes.IndexByte(text, '\t') < 0 || isBlank(text[len(text)-1])
+	s.last.altered = !strings.Contains(figures, "\t") || isBlank(figures[len(figures)-1])
 	s.last.count++
+}
+
+// addDoubt counts a line that may be a second half.
+func (l *lastResult) addDoubt(h half) {
+	if l.doubtful == 0 {
+		l.doubt = h
+	}
+	if h.unit != "" && h.unit == l.doubt.unit {
+		l.doubtful++
+	}
 }
 
 // settleDoubts decides on the lines that followed a benchmark's results. Logs
 // come before a result, so only second halves follow all, even the last.
 // After a single result, a log may be the next benchmark's, so the unit decides.
 func (s *stream) settleDoubts() {
-	if s.last.doubtful == s.last.count && (s.last.count > 1 || s.last.metric) {
+	if s.last.doubtful == s.last.count && (s.last.count > 1 || s.last.doubt.metric) {
 		s.wrapped(s.last.line)
 	}
 	s.last = lastResult{}
-}
-
-// addDoubt counts a line that may be a second half, with the given unit in it.
-func (l *lastResult) addDoubt(unit string, metric bool) {
-	if l.doubtful == 0 {
-		l.doubt, l.metric = unit, metric
-	}
-	if l.doubt == unit {
-		l.doubtful++
-	}
 }
 
 // wrapped reports the first wrapped result of a file. One fix mends them all.
@@ -78,110 +79,99 @@ func (s *stream) wrapped(line int) {
 		"save the output of go test with > or tee, so that its lines stay whole")
 }
 
-// secondHalf reads a line that goes on with the result or the name before it.
-// The line is raw without its prefix.
-func (s *stream) secondHalf(raw, line []byte) bool {
-	if s.json || len(raw) > maxFigures {
-		return false
-	}
-	if s.started.state != idle && s.started.line == s.line-1 && s.continuesName(line) {
-		s.wrapped(s.started.line)
-		s.started = started{}
-		return true
-	}
-	if s.last.count == 0 || s.last.line != s.line-1 {
-		return false
-	}
-	// A second half has no prefix if the wrap came later, though it may seem to.
-	if s.continuesResult(line) || len(line) < len(raw) && s.continuesResult(raw) {
-		s.wrapped(s.last.line)
-		return true
-	}
-	return false
+// mayContinue reports whether text could be the rest of the line of that number.
+func (s *stream) mayContinue(number int, text string) bool {
+	return !s.json && number > 0 && number == s.line-1 && len(text) <= maxFigures && strings.TrimSpace(text) != ""
 }
 
 // continuesName reports whether line is the rest of a result whose name, or
-// part of it, has been read, and is more than [stream.figures] can make whole.
-func (s *stream) continuesName(line []byte) bool {
-	fields := s.split(line)
-	if len(fields) == 0 || bytes.Contains(line, []byte(namePrefix)) {
+// part of it, has been read, and is more than [stream.complete] can make whole.
+func (s *stream) continuesName(line string) bool {
+	if !s.mayContinue(s.started.line, line) || strings.Contains(line, namePrefix) {
 		return false
 	}
-	timeAt := slices.IndexFunc(fields, func(f []byte) bool { return string(f) == "ns/op" })
+	fields := strings.Fields(line)
+	timeAt := slices.Index(fields, "ns/op")
 	if s.started.state == named {
 		// The count, at least, is on the first line.
-		hasUnit := slices.ContainsFunc(fields, func(f []byte) bool { return isUsualUnit(string(f)) })
 		lacksCount := (timeAt == 0 || timeAt == 1) && len(fields) > 2 && arePairs(fields[timeAt+1:])
-		return s.started.figures && hasUnit || lacksCount
+		first := strings.Fields(s.started.rest[:min(len(s.started.rest), maxFigures)])
+		brokeOff := len(first) > 3 && startsAsFigures(first) && isUsualUnit(first[2]) // after the first unit
+		return lacksCount || brokeOff && slices.ContainsFunc(fields, isUsualUnit)
 	}
-	filledLine := s.started.padded || len(s.started.name) >= max(minWidth, len(line))
+	filledLine := s.started.rest != "" || len(s.started.name) >= max(minWidth, len(line))
 	if startsAsFigures(fields) && (filledLine || timeAt == 2) {
-		whole := timeAt == 2 && len(fields)%2 == 1 && arePairs(fields[1:])
-		return !whole
+		allFigures := timeAt == 2 && len(fields)%2 == 1 && arePairs(fields[1:])
+		return !allFigures
 	}
 	// What is left of the name comes first.
 	if len(fields) < 2 || !startsAsFigures(fields[1:]) {
 		return false
 	}
-	return timeAt == 3 || filledLine && isWideGap(after(line, fields[0]))
+	_, afterName := cutField(line)
+	return timeAt == 3 || filledLine && startsWithGap(afterName)
 }
-
-// isWideGap reports whether text starts with what go test puts between columns.
-func isWideGap(text []byte) bool { return tabFollows(text) || hasPrefix(text, "  ") }
 
 // startsAsFigures reports whether fields start with a count and a value, or as
 // much of them as there is.
-func startsAsFigures(fields [][]byte) bool {
+func startsAsFigures(fields []string) bool {
 	return isNumber(fields[0]) && (len(fields) == 1 || isNumber(fields[1]))
 }
 
-// continuesResult reports whether line is surely the rest of the last result.
-// If it only may be, that is counted.
-func (s *stream) continuesResult(line []byte) bool {
-	fields := s.split(line)
-	values := s.result.Values
-	if len(fields) == 0 || len(values) == 0 {
-		return false
+// secondHalf judges a line, which is raw without its prefix.
+func (s *stream) secondHalf(raw, line string) half {
+	// A second half has no prefix if the wrap came later, though it may seem to.
+	stripped, unstripped := s.asSecondHalf(line), s.asSecondHalf(raw)
+	if stripped == (half{}) || unstripped.certain {
+		return unstripped
 	}
+	return stripped
+}
+
+// metricValue matches a value as b.ReportMetric prints it, with four digits or more.
+var metricValue = regexp.MustCompile(`^-?(?:0|\d{4,}|\d{3}\.\d|\d\d\.\d\d|\d\.\d{3}|0\.\d{4,7})$`)
+
+func (s *stream) asSecondHalf(line string) half {
+	if !s.mayContinue(s.last.line, line) {
+		return half{}
+	}
+	fields := strings.Fields(line)
+	values := s.result.Values
 
 	// The break may have fallen inside the last unit.
 	head := printedUnit(values[len(values)-1])
 	if !isBlank(line[0]) && len(fields)%2 == 1 && !isUsualUnit(head) && arePairs(fields[1:]) {
-		whole := head + string(fields[0])
-		goesOn := isWideGap(after(line, fields[0])) && hasNewUsualUnit(fields[1:], values)
-		if goesOn || isUsualUnit(whole) {
-			return true
+		tail, rest := cutField(line)
+		unit := head + tail
+		if isUsualUnit(unit) || startsWithGap(rest) && hasNewUsualUnit(fields[1:], values) {
+			return half{certain: true}
 		}
-		s.last.addDoubt(whole, s.isKnownUnit(whole) || strings.HasSuffix(whole, "/s"))
-		return false
+		return half{unit: unit, metric: s.isKnownUnit(unit) || strings.HasSuffix(unit, "/s")}
 	}
 
-	// A line that was wrapped twice may end in a value.
-	pairs := fields[:len(fields)&^1]
-	if len(pairs) == 0 || !arePairs(pairs) || len(pairs) < len(fields) && !isNumber(fields[len(pairs)]) {
-		return false
-	}
+	// Or else between two values. A line that was wrapped twice may end in a value.
 	switch {
-	case hasNewUsualUnit(pairs, values):
-		return true
-	case !metricValue.Match(pairs[0]):
-		return false // "3 shelves"
-	case s.last.altered, hasPrefix(line, "\t "):
-		return true
+	case len(fields) < 2 || !arePairs(fields):
+		return half{}
+	case hasNewUsualUnit(fields, values):
+		return half{certain: true}
+	case !metricValue.MatchString(fields[0]):
+		return half{} // "3 shelves"
+	case s.last.altered, strings.HasPrefix(line, "\t "):
+		return half{certain: true}
 	}
 	// Logs count in plain words, and not in "req/s" or "p99-ms".
-	name := string(pairs[1])
-	s.last.addDoubt(name, s.isKnownUnit(name) || strings.ContainsAny(name, "/-_%"))
-	return false
+	unit := fields[1]
+	return half{unit: unit, metric: s.isKnownUnit(unit) || strings.ContainsAny(unit, "/-_%")}
 }
 
 // isKnownUnit reports whether a result or a Unit line has had the named unit.
 func (p *parser) isKnownUnit(name string) bool {
-	return p.units[name] != nil || p.run.Units.Get(name, "better") != nil || p.run.Units.Get(name, "assume") != nil
+	return p.units[name] || p.run.Units.Get(name, "better") != nil || p.run.Units.Get(name, "assume") != nil
 }
 
 // arePairs reports whether every other field is a number, from the first on.
-func arePairs(fields [][]byte) bool {
+func arePairs(fields []string) bool {
 	for i := 0; i < len(fields); i += 2 {
 		if !isNumber(fields[i]) {
 			return false
@@ -191,11 +181,10 @@ func arePairs(fields [][]byte) bool {
 }
 
 // hasNewUsualUnit reports whether pairs have a usual unit that values lack.
-func hasNewUsualUnit(pairs [][]byte, values []benchfmt.Value) bool {
+func hasNewUsualUnit(pairs []string, values []benchfmt.Value) bool {
 	for i := 1; i < len(pairs); i += 2 {
-		name := string(pairs[i])
-		same := func(v benchfmt.Value) bool { return printedUnit(v) == name }
-		if isUsualUnit(name) && !slices.ContainsFunc(values, same) {
+		same := func(v benchfmt.Value) bool { return printedUnit(v) == pairs[i] }
+		if isUsualUnit(pairs[i]) && !slices.ContainsFunc(values, same) {
 			return true
 		}
 	}

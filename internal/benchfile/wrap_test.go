@@ -85,8 +85,10 @@ func TestWrappedOwnUnitOfSingleResult(t *testing.T) {
 		"Unit hits assume=exact\n" + result + "\t         5.000 hi\nts\n",
 		"BenchmarkA-8 \t1\t1 ns/op\t5.000 hits\n" + result + "\n5.000 hits\n",
 	} {
-		if _, run := read(t, "goos: linux\n"+text+"PASS\n"); len(run.Unreadable) != 1 {
-			t.Errorf("faults %q in:\n%s", run.Faults(), text)
+		for _, f := range []form{unchanged, collectors["indented"]} {
+			if _, run := read(t, f("goos: linux\n"+text+"PASS\n")); len(run.Unreadable) != 1 {
+				t.Errorf("faults %q in:\n%s", run.Faults(), f(text))
+			}
 		}
 	}
 }
