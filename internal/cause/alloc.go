@@ -46,7 +46,8 @@ func (e *explainer) allocations(ctx context.Context) ([]gate.Cause, error) {
 	}
 	cause := c.cause(e.Units)
 	counted := after.perOp("allocs/op") - before.perOp("allocs/op")
-	if profiled := c.gain(byCount) / c.ops; counted-profiled > max(0.25, counted/10) {
+	profiled := c.gain(byCount) / c.ops
+	if counted-profiled > max(0.25, counted/10) {
 		cause.Summary += " Objects under 16 bytes share blocks, and a profile counts only the line that starts a block."
 	}
 	e.keep(&cause, before.Profile, after.Profile)
@@ -133,11 +134,13 @@ func (c allocComparison) cause(units []string) gate.Cause {
 		row.Allocs, row.Bytes = c.figures(s.line)
 		cause.Rows = append(cause.Rows, row)
 
+		// An unchanged line allocates more because of whoever calls it.
 		through := s.line.chargeTo(innermostEdit)
 		if row.Touched || through.gain(s.measure) <= s.line.gain(s.measure)/2 {
 			continue
 		}
-		if caller := through.row(s.measure).Label(); !slices.Contains(callers, caller) {
+		caller := through.row(s.measure).Label()
+		if !slices.Contains(callers, caller) {
 			callers = append(callers, caller)
 		}
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/waitbench/waitbench/internal/gate"
 )
 
-// crowd is enough threads that those who want a lock queue for it.
-const crowd = 8
+// manyThreads is enough that those who want a lock queue for it.
+const manyThreads = 8
 
 // blocking finds the locks and channels that are waited for longer.
 func (e *explainer) blocking(ctx context.Context) (gate.Cause, error) {
@@ -21,9 +21,9 @@ func (e *explainer) blocking(ctx context.Context) (gate.Cause, error) {
 		return cause, err
 	}
 	// Two or three threads spin for a lock, which the profiler does not count.
-	// A crowd waits erratically at every lock, so only edited lines can be blamed.
-	cause, _, err = e.profileBlocking(ctx, underEditedLine, fmt.Sprint("-test.cpu=", crowd))
-	cause.Summary += fmt.Sprintf(" It was measured with -cpu %d, to bring out the waiting.", crowd)
+	// Many wait erratically at every lock, so only edited lines can be blamed.
+	cause, _, err = e.profileBlocking(ctx, underEditedLine, fmt.Sprint("-test.cpu=", manyThreads))
+	cause.Summary += fmt.Sprintf(" It was measured with -cpu %d, to bring out the waiting.", manyThreads)
 	return cause, err
 }
 
@@ -69,7 +69,8 @@ func compareBlocking(ss samples, ops float64, elapsed gate.PerOp) gate.Cause {
 		const minGain, minFactor = 0.1, 1.5
 		waited := line.perOp(byAmount, ops*1e9)
 		before, after := waited.Old/elapsed.Old, waited.New/elapsed.New
-		if len(cause.Rows) < maxRows && waited.New > waited.Old && after > before+minGain && after > before*minFactor {
+		grew := waited.New > waited.Old && after > before+minGain && after > before*minFactor
+		if grew && len(cause.Rows) < maxRows {
 			row := line.row(byAmount)
 			row.Seconds = waited
 			cause.Rows = append(cause.Rows, row)

@@ -37,7 +37,10 @@ func BenchmarkParallel(b *testing.B) {
 	})
 }
 
-func BenchmarkShort(b *testing.B) { b.ReportMetric(50, "ns/op") }
+func BenchmarkShort(b *testing.B) {
+	os.Stdout.WriteString("a log, between the name and the figures\n")
+	b.ReportMetric(50, "ns/op")
+}
 
 func BenchmarkWaits(b *testing.B) {
 	if waterfall != "" {
@@ -86,7 +89,7 @@ func build(t *testing.T, src string) Side {
 	return Side{binary, root}
 }
 
-// One thread never waits for a lock, so only the crowd can find this one.
+// One thread never waits for a lock, so only many threads can find this one.
 func TestLockThatFewThreadsHide(t *testing.T) {
 	const src = `package m
 

@@ -26,7 +26,12 @@ type edit struct {
 
 func newChange(before, after Side, importPath string) *change {
 	module := strings.TrimSuffix(importPath, "/"+after.dir())
-	return &change{newTree(before, after, module), newTree(after, before, module), map[*decl]*edit{}, importPath}
+	return &change{
+		old:        newTree(before, after, module),
+		new:        newTree(after, before, module),
+		edits:      map[*decl]*edit{},
+		importPath: importPath,
+	}
 }
 
 // editOf returns what became of a declaration of the new tree.
@@ -99,12 +104,14 @@ func (c *change) align(before, after *profile.Profile) {
 		for i := range location.Line {
 			l := &location.Line[i]
 			if file, line, ok := c.follow(l.Function.Filename, int(l.Line)); ok {
-				files[l.Function], l.Line = file, int64(line)
+				files[l.Function] = file
+				l.Line = int64(line)
 			}
 		}
 	}
 	for f, file := range files {
-		if was, _ := c.old.relative(f.Filename); path.Dir(was) != path.Dir(file) {
+		was, _ := c.old.relative(f.Filename)
+		if path.Dir(was) != path.Dir(file) {
 			f.Name = inPackage(f.Name, c.importPath)
 			f.SystemName = f.Name
 		}

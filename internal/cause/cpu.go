@@ -57,16 +57,19 @@ func (e *explainer) cpu(ctx context.Context) (gate.Cause, error) {
 		spent := time.Since(start)
 		return spent+spent/time.Duration(len(olds)) > limit
 	}
-	for limit := cpuTime; ; {
+	limit := cpuTime
+	for {
 		oldTurn, newTurn, err := e.recordBoth(ctx, e.Iterations, "cpu")
 		if err != nil {
 			return gate.Cause{}, err
 		}
-		if seconds := newTurn.perOp("sec/op") * float64(e.Iterations); 0 < seconds && seconds < tick.Seconds() {
+		seconds := newTurn.perOp("sec/op") * float64(e.Iterations)
+		if 0 < seconds && seconds < tick.Seconds() {
 			const summary = "A run is too short for the CPU profiler. Give -benchtime a time, or a larger count."
 			return gate.Cause{Kind: gate.CPU, Summary: summary}, nil
 		}
-		olds, news = append(olds, oldTurn.Profile), append(news, newTurn.Profile)
+		olds = append(olds, oldTurn.Profile)
+		news = append(news, newTurn.Profile)
 		if !noTimeLeft(limit) {
 			continue
 		}

@@ -13,12 +13,10 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/waitbench/waitbench/internal/gate"
+	"github.com/waitbench/waitbench/internal/render"
 )
 
-var (
-	notPlain  = regexp.MustCompile(`[^\w-]+`)
-	shellSafe = regexp.MustCompile(`^[\w./=-]+$`)
-)
+var notPlain = regexp.MustCompile(`[^\w-]+`)
 
 // keep saves two aligned profiles, if that was asked for, and gives cause the
 // command that compares them.
@@ -40,11 +38,12 @@ func (e *explainer) keep(cause *gate.Cause, before, after *profile.Profile) {
 			return
 		}
 	}
-	flags := "-top -cum"
+	command := []string{"go", "tool", "pprof", "-top", "-cum"}
 	if cause.Kind == gate.Allocations && slices.Contains(e.Units, "allocs/op") {
-		flags += " -sample_index=alloc_objects"
+		command = append(command, "-sample_index=alloc_objects")
 	}
-	cause.Command = fmt.Sprintf("go tool pprof %s -diff_base %s %s", flags, quote(oldFile), quote(newFile))
+	command = append(command, "-diff_base", filepath.ToSlash(oldFile), filepath.ToSlash(newFile))
+	cause.Command = render.ShellLine(command...)
 }
 
 // save writes p without its ties to a binary, which will be gone when it is read.
@@ -64,13 +63,4 @@ func save(file string, p *profile.Profile) error {
 		return err
 	}
 	return os.WriteFile(file, data.Bytes(), 0o666)
-}
-
-// quote makes a file's name one word of a POSIX shell.
-func quote(file string) string {
-	file = filepath.ToSlash(file)
-	if shellSafe.MatchString(file) {
-		return file
-	}
-	return "'" + strings.ReplaceAll(file, "'", `'\''`) + "'"
 }

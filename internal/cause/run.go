@@ -1,7 +1,6 @@
 package cause
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"github.com/google/pprof/profile"
 	"golang.org/x/perf/benchfmt"
 
+	"github.com/waitbench/waitbench/internal/benchfile"
 	"github.com/waitbench/waitbench/internal/testbin"
 )
 
@@ -71,12 +71,11 @@ func (e *explainer) run(ctx context.Context, b testbin.Binary, n int) (*benchfmt
 	if err != nil {
 		return nil, err
 	}
-	for r := benchfmt.NewReader(bytes.NewReader(out), e.Name); r.Scan(); {
-		if result, ok := r.Result().(*benchfmt.Result); ok {
-			return result.Clone(), nil
-		}
+	results, _ := benchfile.Parse(out)
+	if len(results) == 0 {
+		return nil, errors.New("it printed no result")
 	}
-	return nil, errors.New("it printed no result")
+	return results[0], nil
 }
 
 // scratchFile creates an empty file. Its name is absolute, because the

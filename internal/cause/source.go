@@ -128,6 +128,7 @@ func parseDecls(file string, src []byte) []*decl {
 	}
 	positions := fset.File(f.Pos())
 	lineOf := func(p token.Pos) int { return positions.PositionFor(p, false).Line }
+	// Comments become blanks, so that every line keeps its number.
 	for _, c := range f.Comments {
 		for i := positions.Offset(c.Pos()); i < positions.Offset(c.End()); i++ {
 			if src[i] != '\n' {

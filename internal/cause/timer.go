@@ -19,7 +19,8 @@ func (t *tree) dropUntimed(p *profile.Profile) {
 		return under(s, "testing.(*B).launch") && under(s, "testing.(*B).runN")
 	})
 	p.Sample = slices.DeleteFunc(p.Sample, func(s *profile.Sample) bool {
-		if under(s, "runtime.main") || under(s, "runtime/pprof.") || launched && under(s, "testing.(*B).run1") {
+		trial := launched && under(s, "testing.(*B).run1")
+		if trial || under(s, "runtime.main") || under(s, "runtime/pprof.") {
 			return true
 		}
 		return slices.ContainsFunc(linesOf(s), func(l profile.Line) bool {
@@ -110,7 +111,7 @@ func whileStopped(statements []ast.Stmt, b string) []ast.Stmt {
 		switch {
 		case isCall(s, b+".StopTimer"):
 			stop = i
-		case stop < 0:
+		case stop < 0: // the timer runs
 		case isCall(s, b+".StartTimer"):
 			stopped = append(stopped, statements[stop:i+1]...)
 			stop = -1
