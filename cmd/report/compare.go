@@ -38,9 +38,18 @@ Examples:
 			&cli.StringFlag{Name: "col", Value: ".file", Usage: "split results into columns by `PROJECTION`"},
 			&cli.StringFlag{Name: "ignore", Usage: "ignore differences in `KEYS`"},
 			&cli.StringFlag{Name: "filter", Value: "*", Usage: "use only the results that match `QUERY`"},
-			&cli.FloatFlag{Name: "alpha", Value: compare.Default.Alpha, Validator: fraction, Usage: "call a change significant if p is at most `ALPHA`"},
-			&cli.FloatFlag{Name: "confidence", Value: compare.Default.Confidence, Validator: fraction, Usage: "give intervals at this confidence `LEVEL`"},
-			&cli.StringFlag{Name: "update", TakesFile: true, Usage: "write the tables into the marked block of a Markdown `FILE`"},
+			&cli.FloatFlag{
+				Name: "alpha", Value: compare.Default.Alpha, Validator: fraction,
+				Usage: "call a change significant if p is at most `ALPHA`",
+			},
+			&cli.FloatFlag{
+				Name: "confidence", Value: compare.Default.Confidence, Validator: fraction,
+				Usage: "give intervals at this confidence `LEVEL`",
+			},
+			&cli.StringFlag{
+				Name: "update", TakesFile: true,
+				Usage: "write the tables into the marked block of a Markdown `FILE`",
+			},
 			&cli.BoolFlag{Name: "check", Usage: "with -update, change nothing, and exit 1 if the block is stale"},
 		},
 		Action: runCompare,
@@ -74,12 +83,13 @@ func runCompare(ctx context.Context, cmd *cli.Command) error {
 		}
 		return c.Blocks()
 	})
-	if err == nil && !cmd.IsSet("col") && !cmd.IsSet("row") && !cmd.IsSet("table") {
-		if hint := c.Hint(); hint != "" {
-			printMessages(cmd, "hint: "+hint)
-		}
+	if err != nil || cmd.IsSet("col") || cmd.IsSet("row") || cmd.IsSet("table") {
+		return err // whoever chose a layout needs no hint
 	}
-	return err
+	if hint := c.Hint(); hint != "" {
+		printMessages(cmd, "hint: "+hint)
+	}
+	return nil
 }
 
 // checkWhole returns an error unless the runs are fit to publish.
@@ -130,7 +140,8 @@ func readComparison(ctx context.Context, cmd *cli.Command) (*compare.Comparison,
 	c.Warnings = slices.Concat(faults, conflicts, c.Warnings)
 	if len(c.Tables) == 0 {
 		printMessages(cmd, c.Warnings...)
-		return nil, nil, fmt.Errorf("no usable result matches -filter %s and the projections", cmd.String("filter"))
+		return nil, nil, fmt.Errorf("no usable result matches -filter %s and the keys of -table, -row and -col",
+			cmd.String("filter"))
 	}
 	return c, runs, nil
 }

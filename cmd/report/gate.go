@@ -108,8 +108,8 @@ func runGate(ctx context.Context, cmd *cli.Command) error {
 	return nil
 }
 
-func newGate(cmd *cli.Command) (g *gate.Gate, err error) {
-	g = &gate.Gate{Strict: cmd.Bool("strict"), AnyMachine: cmd.Bool("any-machine")}
+func newGate(cmd *cli.Command) (*gate.Gate, error) {
+	g := &gate.Gate{Strict: cmd.Bool("strict"), AnyMachine: cmd.Bool("any-machine")}
 	if cmd.IsSet("threshold") {
 		g.Threshold = new(gate.Percent)
 		if err := g.Threshold.UnmarshalText([]byte(cmd.String("threshold"))); err != nil {
@@ -117,9 +117,11 @@ func newGate(cmd *cli.Command) (g *gate.Gate, err error) {
 		}
 	}
 	if cmd.IsSet("policy") {
-		if g.Policy, err = gate.ReadPolicy(cmd.String("policy")); err != nil {
+		policy, err := gate.ReadPolicy(cmd.String("policy"))
+		if err != nil {
 			return nil, err
 		}
+		g.Policy = policy
 	}
 	g.Accept, g.Removed = new(gate.Pattern), new(gate.Pattern)
 	if err := g.Accept.Add(cmd.String("accept"), "-accept"); err != nil {
@@ -136,18 +138,19 @@ func judgeFiles(ctx context.Context, cmd *cli.Command, g *gate.Gate) (*gate.Repo
 	if err != nil {
 		return nil, err
 	}
-	var saved [2]gate.Saved
 	group, ctx := errgroup.WithContext(ctx)
-	for i, in := range inputs {
-		s := &saved[i]
+	read := func(in input) *gate.Saved {
+		s := new(gate.Saved)
 		s.Label = in.label
 		group.Go(func() (err error) {
 			s.Run, err = in.read(ctx, cmd, benchfile.Reader{Result: s.Add})
 			return err
 		})
+		return s
 	}
+	before, after := read(inputs[0]), read(inputs[1])
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	return g.JudgeSaved(&saved[0], &saved[1]), nil
+	return g.JudgeSaved(before, after), nil
 }

@@ -4,12 +4,11 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
-	"strings"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/waitbench/waitbench/internal/gate"
+	"github.com/waitbench/waitbench/internal/revision/checkout"
 )
 
 // descriptionVariable holds the description of a pull request, if no file does.
@@ -38,15 +37,13 @@ func readAcceptLines(ctx context.Context, cmd *cli.Command, p *gate.Pattern) (no
 	if base == "" || !cmd.Bool("accept-commits") {
 		return notes, nil
 	}
-	log, err := exec.CommandContext(ctx, "git", "log", "-z", "--no-show-signature", "--encoding=UTF-8",
-		"--format=%h %B", "HEAD", "^"+base, "--").Output()
+	messages, err := checkout.MessagesSince(ctx, ".", base)
 	if err != nil {
 		// If the base is at fault, measuring will say how, and what to do.
-		notes = append(notes, fmt.Sprintf("no Accept-slowdown line was read from commits: git log: %v", err))
+		notes = append(notes, "no Accept-slowdown line was read from commits: "+err.Error())
 	}
-	for commit := range strings.SplitSeq(string(log), "\x00") {
-		hash, message, _ := strings.Cut(commit, " ")
-		add(message, "commit "+hash)
+	for _, m := range messages {
+		add(m.Text, "commit "+m.ShortHash)
 	}
 	return notes, nil
 }

@@ -62,10 +62,10 @@ func judgeBase(ctx context.Context, cmd *cli.Command, g *gate.Gate) (*gate.Repor
 	dir := cmd.String("o")
 	if dir != "" {
 		if err := os.MkdirAll(dir, 0o777); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("-o: %w", err)
 		}
 		if err := checkWritable(filepath.Join(dir, "new.txt")); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("-o: %w", err)
 		}
 	}
 	p := newProgress()
@@ -128,7 +128,8 @@ func baseOptions(cmd *cli.Command) (opts revision.Options, err error) {
 	if opts.Shard == 0 || opts.Shard > opts.Shards {
 		return opts, fmt.Errorf("-shard %s: want I/N with I from 1 to N, such as 2/4", cmd.String("shard"))
 	}
-	if opts.CPUs, err = parseCPUs(cmd.String("cpu")); err != nil {
+	opts.CPUs, err = parseCPUs(cmd.String("cpu"))
+	if err != nil {
 		return opts, err
 	}
 	benchtime := cmd.String("benchtime")

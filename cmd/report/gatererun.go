@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/waitbench/waitbench/internal/gate"
+	"github.com/waitbench/waitbench/internal/render"
 )
 
 // notRepeated lists the flags that a second measurement leaves out. They choose
@@ -24,13 +25,14 @@ func rerunCommand(cmd *cli.Command, failed gate.Selection) string {
 	}
 	selection := append([]string{"-bench", failed.Bench()}, packageArgs(failed)...)
 	if usesBase(cmd) {
-		return shellLine(slices.Concat([]string{programName(), cmd.Name}, givenFlags(cmd), selection, testFlags(cmd)))
+		args := slices.Concat([]string{programName(), cmd.Name}, givenFlags(cmd), selection, testFlags(cmd))
+		return render.ShellLine(args...)
 	}
 	args := []string{"go", "test", "-run", "^$", "-count", "10"}
 	if failed.Memory {
 		args = append(args, "-benchmem")
 	}
-	return shellLine(append(args, selection...))
+	return render.ShellLine(append(args, selection...)...)
 }
 
 // programName returns the name that started this program, unless that is a
@@ -81,18 +83,4 @@ func packageArgs(s gate.Selection) []string {
 		}
 	}
 	return s.Packages()
-}
-
-var plainWord = regexp.MustCompile(`^[\w./-][\w./,:=%+@-]*$`)
-
-// shellLine returns the line that a POSIX shell reads as args.
-func shellLine(args []string) string {
-	words := make([]string, len(args))
-	for i, arg := range args {
-		words[i] = arg
-		if !plainWord.MatchString(arg) {
-			words[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
 }

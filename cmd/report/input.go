@@ -19,36 +19,38 @@ type input struct{ label, path string }
 // twice still makes two columns.
 func parseInputs(args []string) ([]input, error) {
 	inputs := make([]input, len(args))
-	count, stdins := map[string]int{}, 0
+	unlabelled := map[string][]int{} // the places of each such argument
+	stdins := 0
 	for i, arg := range args {
 		label, path, labelled := strings.Cut(arg, "=")
-		if labelled && !exists(path) && exists(arg) {
-			labelled = false // such as results/size=4.txt
-		}
-		if !labelled {
+		if !labelled || isPathWithSign(arg, path) {
 			label, path = arg, arg
-			count[arg]++
+			unlabelled[arg] = append(unlabelled[arg], i)
 		}
-		if inputs[i] = (input{label, path}); path == "-" {
+		inputs[i] = input{label, path}
+		if path == "-" {
 			stdins++
 		}
 	}
 	if stdins > 1 {
 		return nil, errors.New("standard input can be read only once; save one of the runs in a file")
 	}
-	seen := map[string]int{}
-	for i, arg := range args {
-		if count[arg] > 1 {
-			inputs[i].label = fmt.Sprintf("%s#%d", arg, seen[arg])
-			seen[arg]++
+	for arg, places := range unlabelled {
+		if len(places) == 1 {
+			continue
+		}
+		for n, i := range places {
+			inputs[i].label = fmt.Sprintf("%s#%d", arg, n)
 		}
 	}
 	return inputs, nil
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
+// isPathWithSign tells a path such as results/size=4.txt from a label and a path.
+func isPathWithSign(arg, afterSign string) bool {
+	_, wholeErr := os.Stat(arg)
+	_, partErr := os.Stat(afterSign)
+	return wholeErr == nil && partErr != nil
 }
 
 // read reads the input through r. If ctx ends first it returns at once, and the

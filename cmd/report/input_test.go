@@ -19,7 +19,8 @@ func TestInterruptStopsReadingStandardInput(t *testing.T) {
 		_, _ = io.WriteString(typist, "goos: linux\n") // returns once the read has begun
 		interrupt()
 	}()
-	if _, err := (input{path: "-"}).read(ctx, &cli.Command{Reader: stdin}, benchfile.Reader{}); !errors.Is(err, context.Canceled) {
+	_, err := input{path: "-"}.read(ctx, &cli.Command{Reader: stdin}, benchfile.Reader{})
+	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

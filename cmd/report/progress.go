@@ -56,7 +56,8 @@ func (p *progress) update(done, total int, doing string) {
 			progressbar.OptionShowDescriptionAtLineEnd())
 	}
 	// A line that wraps cannot be erased.
-	room := max(p.columns-barWidth-14, 1)
+	const trimWidth = 14 // what the library draws around the bar
+	room := max(p.columns-barWidth-trimWidth, 1)
 	p.bar.Describe(displaywidth.TruncateString(fmt.Sprintf("%d/%d %s", done, total, doing), room, ""))
 	_ = p.bar.Set(scale * min(done, total) / max(total, 1))
 }

@@ -44,7 +44,8 @@ func parseTestArgs(args []string) (parsed testArgs, err error) {
 		takesValue := isFlag && !hasValue && name != "args" && !slices.Contains(switches, name)
 		if takesValue && len(args) > 0 && !strings.HasPrefix(args[0], "-") {
 			value, hasValue = args[0], true
-			words, args = append(words, value), args[1:]
+			words = append(words, value)
+			args = args[1:]
 		}
 		switch {
 		case !isFlag && verbatim:

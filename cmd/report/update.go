@@ -16,7 +16,7 @@ import (
 func updateBlock(cmd *cli.Command, file string, blocks []render.Block) error {
 	have, err := os.ReadFile(file)
 	if err != nil {
-		return err
+		return fmt.Errorf("-update: %w", err)
 	}
 	want, err := render.Splice(string(have), blocks...)
 	switch {

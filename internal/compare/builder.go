@@ -23,9 +23,10 @@ type Layout struct {
 
 // A Builder collects results for a [Comparison].
 type Builder struct {
-	filter                   *benchproc.Filter
-	table, row, col, residue *benchproc.Projection
-	unit                     *benchproc.Field
+	filter                *benchproc.Filter
+	tableBy, rowBy, colBy *benchproc.Projection
+	residue               *benchproc.Projection // the keys that are neither shown nor ignored
+	unit                  *benchproc.Field
 
 	grids map[benchproc.Key]*grid // by table
 	nans  []string                // the benchmarks and units that had a NaN
@@ -62,13 +63,13 @@ func NewBuilder(l Layout) (*Builder, error) {
 		return nil, fmt.Errorf("parsing -filter: %w", err)
 	}
 	var parser benchproc.ProjectionParser
-	if b.table, b.unit, err = parser.ParseWithUnit(l.Table, b.filter); err != nil {
+	if b.tableBy, b.unit, err = parser.ParseWithUnit(l.Table, b.filter); err != nil {
 		return nil, fmt.Errorf("parsing -table: %w", err)
 	}
-	if b.row, err = parser.Parse(l.Row, b.filter); err != nil {
+	if b.rowBy, err = parser.Parse(l.Row, b.filter); err != nil {
 		return nil, fmt.Errorf("parsing -row: %w", err)
 	}
-	if b.col, err = parser.Parse(l.Col, b.filter); err != nil {
+	if b.colBy, err = parser.Parse(l.Col, b.filter); err != nil {
 		return nil, fmt.Errorf("parsing -col: %w", err)
 	}
 	if _, err = parser.Parse(l.Ignore, b.filter); err != nil {
@@ -81,7 +82,8 @@ func NewBuilder(l Layout) (*Builder, error) {
 // Add adds the values of a result, which it does not keep.
 func (b *Builder) Add(r *benchfmt.Result) {
 	if b.routes == nil || !benchfile.SameConfig(b.config, r.Config) {
-		b.config, b.routes = r.Clone().Config, map[string][]route{}
+		b.config = r.Clone().Config
+		b.routes = map[string][]route{}
 		b.lastRoutes = nil
 	}
 	if b.lastRoutes == nil || b.lastName != string(r.Name) {
@@ -91,17 +93,20 @@ func (b *Builder) Add(r *benchfmt.Result) {
 	routes := b.lastRoutes
 	if !slices.EqualFunc(routes, r.Values, func(to route, v benchfmt.Value) bool { return to.unit == v.Unit }) {
 		routes = b.route(r)
-		b.routes[b.lastName], b.lastRoutes = routes, routes
+		b.routes[b.lastName] = routes
+		b.lastRoutes = routes
 	}
 	for i, v := range r.Values {
-		switch to := &routes[i]; {
-		case to.cell == nil:
+		to := &routes[i]
+		switch {
+		case to.cell == nil: // the filter drops it
 		case !math.IsNaN(v.Value):
 			to.cell.Values = append(to.cell.Values, v.Value)
 		case !to.sawNaN:
 			to.sawNaN = true
 			to.cell.warn(errNaN)
-			b.nans = append(b.nans, fmt.Sprintf("%s: %s: %s is NaN, and is left out", r.GetConfig(".file"), r.Name, v.Unit))
+			warning := fmt.Sprintf("%s: %s: %s is NaN, and is left out", r.GetConfig(fileKey), r.Name, v.Unit)
+			b.nans = append(b.nans, warning)
 		}
 	}
 }
@@ -147,8 +152,9 @@ func (b *Builder) route(r *benchfmt.Result) []route {
 		kept = r.Clone()
 		match.Apply(kept)
 	}
-	tables := b.table.ProjectValues(kept)
-	at, residue := place{b.row.Project(kept), b.col.Project(kept)}, b.residue.Project(kept)
+	tables := b.tableBy.ProjectValues(kept)
+	at := place{b.rowBy.Project(kept), b.colBy.Project(kept)}
+	residue := b.residue.Project(kept)
 	for i := range routes {
 		if !match.Test(i) {
 			continue
@@ -162,7 +168,8 @@ func (b *Builder) route(r *benchfmt.Result) []route {
 		cell := g.cells[at]
 		if cell == nil {
 			cell = &Cell{Values: make([]float64, 0, 10), residue: residue} // -count 10 is usual
-			g.cells[at], g.order = cell, append(g.order, at)
+			g.cells[at] = cell
+			g.order = append(g.order, at)
 		}
 		if residue != cell.residue {
 			cell.others = append(cell.others, residue)

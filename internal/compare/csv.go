@@ -39,7 +39,10 @@ type sheet struct {
 
 // put writes values from column x on.
 func (s *sheet) put(x int, values ...string) {
-	s.row = append(append(s.row, make([]string, x-len(s.row))...), values...)
+	for len(s.row) < x {
+		s.row = append(s.row, "")
+	}
+	s.row = append(s.row, values...)
 }
 
 func (s *sheet) endRow() {
@@ -50,12 +53,16 @@ func (s *sheet) endRow() {
 
 func (s *sheet) warn(x int, warnings []error) {
 	for _, w := range warnings {
-		letters := ""
-		for n := x + 1; n > 0; n = (n - 1) / 26 {
-			letters = string(rune('A'+(n-1)%26)) + letters
-		}
-		s.warnings = append(s.warnings, fmt.Sprintf("%s%d: %v", letters, s.rows+1, w))
+		s.warnings = append(s.warnings, fmt.Sprintf("%s%d: %v", columnName(x), s.rows+1, w))
 	}
+}
+
+// columnName counts from 0 as spreadsheets do: A to Z, and then AA.
+func columnName(x int) string {
+	if x < 0 {
+		return ""
+	}
+	return columnName(x/26-1) + string(rune('A'+x%26))
 }
 
 func (s *sheet) table(t *Table) {

@@ -59,19 +59,25 @@ func (t *Table) block() render.Table {
 		for i, cell := range row.Cells {
 			var value render.Cell
 			if cell != nil {
-				pad := strings.Repeat(" ", widths[i]-utf8.RuneCountInString(intervals[0]))
-				value = render.Cell{Text: scale.Format(cell.Summary.Center) + " ± " + pad + intervals[0], Notes: texts(cell.Summary.Warnings)}
-				plot[i], intervals = cell.Values, intervals[1:]
+				interval := intervals[0]
+				intervals = intervals[1:]
+				pad := strings.Repeat(" ", widths[i]-utf8.RuneCountInString(interval))
+				value.Text = scale.Format(cell.Summary.Center) + " ± " + pad + interval
+				value.Notes = texts(cell.Summary.Warnings)
+				plot[i] = cell.Values
 			}
-			if cells = append(cells, value); i > 0 {
+			cells = append(cells, value)
+			if i > 0 {
 				delta, test := row.changeCells(i, t.Unit.Better)
 				cells = append(cells, delta, test)
 			}
 		}
-		out.Rows, out.Plots = append(out.Rows, cells), append(out.Plots, plot)
+		out.Rows = append(out.Rows, cells)
+		out.Plots = append(out.Plots, plot)
 	}
 	if len(t.Rows) > 1 {
-		out.Rows, out.Plots = append(out.Rows, t.geomeanCells(class, widths)), append(out.Plots, nil)
+		out.Rows = append(out.Rows, t.geomeanCells(class, widths))
+		out.Plots = append(out.Plots, nil)
 	}
 	return out
 }
@@ -91,9 +97,15 @@ func (r Row) changeCells(i int, better Direction) (delta, test render.Cell) {
 		return delta, test
 	}
 	change := r.Cells[i].Change
-	tones := [...]render.Tone{render.Bad, render.Plain, render.Good}
-	return render.Cell{Text: r.delta(i), Tone: tones[r.shift(i, better)+1]},
-		render.Cell{Text: "(" + change.String() + ")", Tone: render.Muted, Notes: texts(change.Warnings)}
+	delta = render.Cell{Text: r.delta(i)}
+	switch r.verdict(i, better) {
+	case improved:
+		delta.Tone = render.Good
+	case worsened:
+		delta.Tone = render.Bad
+	}
+	test = render.Cell{Text: "(" + change.String() + ")", Tone: render.Muted, Notes: texts(change.Warnings)}
+	return delta, test
 }
 
 func (t *Table) geomeanCells(class benchunit.Class, intervalWidths []int) []render.Cell {
@@ -103,7 +115,8 @@ func (t *Table) geomeanCells(class benchunit.Class, intervalWidths []int) []rend
 		if !math.IsNaN(col.Geomean) {
 			value.Text = benchunit.Scale(col.Geomean, class) + "   " + strings.Repeat(" ", intervalWidths[i])
 		}
-		if cells = append(cells, value); i > 0 {
+		cells = append(cells, value)
+		if i > 0 {
 			cells = append(cells, render.Cell{Text: col.delta()}, render.Cell{})
 		}
 		cells[len(cells)-1].Notes = texts(col.Warnings)

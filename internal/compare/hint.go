@@ -33,7 +33,8 @@ func (c *Comparison) Hint() string {
 	if len(keys) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("the files differ in %[1]s, so nothing is compared; to compare them anyway, add -ignore %[1]s", strings.Join(keys, ","))
+	return fmt.Sprintf("the files differ in %[1]s, so nothing is compared; to compare them anyway, add -ignore %[1]s",
+		strings.Join(keys, ","))
 }
 
 // columnHint picks the key of sub-benchmarks that looks most like a choice of
@@ -52,7 +53,8 @@ func (c *Comparison) columnHint() string {
 					continue
 				}
 				if values[key] == nil {
-					keys, values[key] = append(keys, key), map[string]bool{}
+					keys = append(keys, key)
+					values[key] = map[string]bool{}
 				}
 				values[key][value] = true
 			}
@@ -65,7 +67,7 @@ func (c *Comparison) columnHint() string {
 				return len(values[key])
 			}
 		}
-		return len(values[key]) + 100
+		return len(values[key]) + 100 // sizes, which are a last resort
 	}
 	switch {
 	case len(keys) > 0:

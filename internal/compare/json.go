@@ -54,16 +54,25 @@ type jsonVersus struct {
 	Change      *float64 `json:"change"`
 	P           float64  `json:"p"`
 	Significant bool     `json:"significant"`
-	Verdict     string   `json:"verdict,omitempty"`
+	Verdict     verdict  `json:"verdict,omitempty"`
 }
 
 // WriteJSON writes the comparison as one line of JSON.
 func (c *Comparison) WriteJSON(w io.Writer) error {
-	doc := jsonComparison{Version: jsonVersion, Kind: "compare", Alpha: c.Method.Alpha, Confidence: c.Method.Confidence, Warnings: c.Warnings}
+	doc := jsonComparison{
+		Version: jsonVersion, Kind: "compare",
+		Alpha: c.Method.Alpha, Confidence: c.Method.Confidence, Warnings: c.Warnings,
+	}
 	for _, t := range c.Tables {
-		table := jsonTable{Config: object(t.Config), Unit: t.Unit.Name, Better: t.Unit.Better.String(), Exact: t.Unit.Exact}
+		table := jsonTable{
+			Config: object(t.Config),
+			Unit:   t.Unit.Name, Better: t.Unit.Better.String(), Exact: t.Unit.Exact,
+		}
 		for _, col := range t.Columns {
-			table.Columns = append(table.Columns, jsonColumn{object(col.Labels), Finite(col.Geomean), Finite(col.Ratio - 1), texts(col.Warnings)})
+			table.Columns = append(table.Columns, jsonColumn{
+				Labels:  object(col.Labels),
+				Geomean: Finite(col.Geomean), Change: Finite(col.Ratio - 1), Warnings: texts(col.Warnings),
+			})
 		}
 		for _, row := range t.Rows {
 			cells := make([]*jsonCell, len(row.Cells))
@@ -82,14 +91,17 @@ func (c *Comparison) WriteJSON(w io.Writer) error {
 func (r Row) jsonCell(i int, better Direction) *jsonCell {
 	cell := r.Cells[i]
 	s := cell.Summary
-	out := &jsonCell{Center: Finite(s.Center), Low: Finite(s.Lo), High: Finite(s.Hi), Samples: AllFinite(cell.Values), Warnings: texts(s.Warnings)}
+	out := &jsonCell{
+		Center: Finite(s.Center), Low: Finite(s.Lo), High: Finite(s.Hi),
+		Samples: AllFinite(cell.Values), Warnings: texts(s.Warnings),
+	}
 	if c := cell.Change; c != nil {
 		out.Warnings = append(out.Warnings, texts(c.Warnings)...)
 		out.Versus = &jsonVersus{
 			Change:      Finite(Change(r.Cells[0].Summary.Center, s.Center)),
 			P:           c.P,
 			Significant: c.P <= c.Alpha,
-			Verdict:     [...]string{"worse", "", "better"}[r.shift(i, better)+1],
+			Verdict:     r.verdict(i, better),
 		}
 	}
 	return out

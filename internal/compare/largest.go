@@ -31,10 +31,10 @@ func (c *Comparison) changes() (worse, better []change, compared int) {
 					continue
 				}
 				compared++
-				switch row.shift(i, t.Unit.Better) {
-				case +1:
+				switch row.verdict(i, t.Unit.Better) {
+				case improved:
 					better = append(better, change{t, row, i})
-				case -1:
+				case worsened:
 					worse = append(worse, change{t, row, i})
 				}
 			}

@@ -32,7 +32,8 @@ func (c *Comparison) Page() []render.Block {
 		blocks = append(blocks, render.Heading{Level: 2, Text: "All results"})
 	}
 	blocks = append(blocks, joined.Blocks()...)
-	if key := append(fileNames.key(), packageNames.key()...); len(key) > 0 {
+	key := append(fileNames.key(), packageNames.key()...)
+	if len(key) > 0 {
 		blocks = append(blocks, render.Heading{Level: 2, Text: "Full names"}, key)
 	}
 	return blocks

@@ -35,8 +35,9 @@ func (m Method) Compare(a, b []float64) benchmath.Comparison {
 	if m.Exact {
 		return c
 	}
-	var err error
-	if c.P, err = uTest(sorted(a), sorted(b)); err != nil {
+	p, err := uTest(sorted(a), sorted(b))
+	c.P = p
+	if err != nil {
 		c.Warnings = []error{err}
 	} else if c.P > m.Alpha {
 		c.Warnings = m.tooFew(max(len(a), len(b)))
@@ -48,6 +49,7 @@ func (m Method) Compare(a, b []float64) benchmath.Comparison {
 func (m Method) tooFew(n int) []error {
 	const most = 10 // benchstat's advice stops here
 	need, op := 1, ">="
+	// The smallest p is that of the two ways in which the samples do not overlap.
 	for need < most && 2/binomials()[2*need][need] > m.Alpha {
 		need++
 	}

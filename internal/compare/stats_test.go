@@ -63,7 +63,8 @@ func TestPValueIsThatOfEveryPermutation(t *testing.T) {
 		distinct := []int{2, 3, 6, 1000}[r.IntN(4)]
 		a, b := draw(r, 1+r.IntN(7), distinct), draw(r, 1+r.IntN(6), distinct)
 		want := permutationP(a, b)
-		if p, swapped := Default.Compare(a, b).P, Default.Compare(b, a).P; math.Abs(p-want) > 1e-12 || math.Abs(swapped-want) > 1e-12 {
+		p, swapped := Default.Compare(a, b).P, Default.Compare(b, a).P
+		if math.Abs(p-want) > 1e-12 || math.Abs(swapped-want) > 1e-12 {
 			t.Fatalf("%v against %v: p = %v, swapped %v, want %v", a, b, p, swapped, want)
 		}
 	}
@@ -88,7 +89,8 @@ func TestCompareAgreesWithLibrary(t *testing.T) {
 				want := benchmath.AssumeNothing.Compare(benchmath.NewSample(a, limits), benchmath.NewSample(b, limits))
 				sameWarnings := fmt.Sprint(got.Warnings) == fmt.Sprint(want.Warnings)
 				if math.Abs(got.P-want.P) > 1e-9 || !sameWarnings {
-					t.Errorf("%v against %v at %v: got %v %v, want %v %v", a, b, alpha, got.P, got.Warnings, want.P, want.Warnings)
+					t.Errorf("%v against %v at %v: got %v %v, want %v %v",
+						a, b, alpha, got.P, got.Warnings, want.P, want.Warnings)
 				}
 			}
 		}

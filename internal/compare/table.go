@@ -154,7 +154,8 @@ func (r Row) summarize(m Method) {
 		if cell == nil {
 			continue
 		}
-		if varying := benchproc.NonSingularFields(append(cell.others, cell.residue)); len(varying) > 0 {
+		varying := benchproc.NonSingularFields(append(cell.others, cell.residue))
+		if len(varying) > 0 {
 			names := make([]string, len(varying))
 			for j, f := range varying {
 				names[j] = f.Name
@@ -182,7 +183,7 @@ func (t *Table) summarizeColumn(i int) {
 		}
 		centers = append(centers, cell.Summary.Center)
 		switch {
-		case base == nil:
+		case base == nil: // nothing to compare with
 		case base.Summary.Center == cell.Summary.Center:
 			ratios = append(ratios, 1) // zero to zero too
 		case base.Summary.Center == 0:
@@ -226,17 +227,27 @@ func (r Row) delta(i int) string {
 	return r.Cells[i].Change.FormatDelta(r.Cells[0].Summary.Center, r.Cells[i].Summary.Center)
 }
 
-// shift is +1 if cell i is significantly better than the first of its row, -1
-// if it is significantly worse, and otherwise 0.
-func (r Row) shift(i int, better Direction) int {
+// A verdict says which way a cell differs significantly from the first of its
+// row. It is spelled as in JSON.
+type verdict string
+
+const (
+	noVerdict verdict = ""
+	improved  verdict = "better"
+	worsened  verdict = "worse"
+)
+
+func (r Row) verdict(i int, better Direction) verdict {
 	cell := r.Cells[i]
-	switch {
-	case cell.Change == nil || cell.Change.P > cell.Change.Alpha:
-		return 0
-	case cell.Summary.Center > r.Cells[0].Summary.Center:
-		return int(better)
-	case cell.Summary.Center < r.Cells[0].Summary.Center:
-		return -int(better)
+	if cell.Change == nil || cell.Change.P > cell.Change.Alpha {
+		return noVerdict
 	}
-	return 0
+	gain := (cell.Summary.Center - r.Cells[0].Summary.Center) * float64(better)
+	switch {
+	case gain > 0:
+		return improved
+	case gain < 0:
+		return worsened
+	}
+	return noVerdict
 }

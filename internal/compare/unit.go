@@ -21,7 +21,15 @@ const (
 )
 
 // String returns "lower" or "higher", as a Unit line spells them, or "".
-func (d Direction) String() string { return [...]string{"lower", "", "higher"}[d+1] }
+func (d Direction) String() string {
+	switch d {
+	case Lower:
+		return "lower"
+	case Higher:
+		return "higher"
+	}
+	return ""
+}
 
 // A Unit is what is known of a unit of measurement.
 type Unit struct {
@@ -33,9 +41,14 @@ type Unit struct {
 	OwnThreshold *float64
 }
 
+// wordPattern matches any of some words in a unit, as "ms" in "p99-ms".
+func wordPattern(words string) *regexp.Regexp {
+	return regexp.MustCompile(`(?:^|[-_*.])(?:` + words + `)(?:$|[-_*.])`)
+}
+
 var (
-	timeWord = regexp.MustCompile(`(?:^|[-_*.])(?:[nuµμm]?s|[nuµμm]?secs?|(?:nano|micro|milli)?seconds?|minutes?|hours?)(?:$|[-_*.])`)
-	sizeWord = regexp.MustCompile(`(?:^|[-_*.])(?:(?:[kKMGT]i?)?B|[bB]ytes?|allocs)(?:$|[-_*.])`)
+	timeWord = wordPattern(`[nuµμm]?s|[nuµμm]?secs?|(?:nano|micro|milli)?seconds?|minutes?|hours?`)
+	sizeWord = wordPattern(`(?:[kKMGT]i?)?B|[bB]ytes?|allocs`)
 	rateWord = regexp.MustCompile(`(?i)(?:^|[-_*.])(?:[fqrt]ps|iops|[kmg]?bps|[kmgt]?flops)$`)
 	per      = strings.NewReplacer("-per-", "/", "_per_", "/")
 )

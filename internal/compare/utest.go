@@ -20,7 +20,7 @@ const (
 // samples of unequal size have ties; it is also most of benchstat's time.
 func uTest(xs, ys []float64) (float64, error) {
 	n, m := len(xs), len(ys)
-	var room [2 * exactLimit]int
+	var room [2 * exactLimit]int // spares the usual test an allocation
 	groups, u := rank(xs, ys, room[:0])
 	tied := len(groups) < n+m
 	switch {
@@ -67,7 +67,7 @@ func rank(xs, ys []float64, groups []int) (_ []int, u int) {
 			j++
 		}
 		groups = append(groups, i-i0+j-j0)
-		u += (i - i0) * (j0 + j)
+		u += (i - i0) * (j0 + j) // each of these xs beats j0 ys, and ties with j-j0
 	}
 	return groups, u
 }
@@ -85,6 +85,7 @@ func untiedTail(groups []int, n, m, u int) float64 {
 	return tail.(float64)
 }
 
+// scratch holds the tables of lowerTail, which are large and soon needed again.
 var scratch = sync.Pool{New: func() any { return new([]float64) }}
 
 // lowerTail returns the share of all ways to deal the groups' values into n xs

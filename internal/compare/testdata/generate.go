@@ -31,7 +31,8 @@ func main() {
 			if *ties {
 				ns = math.Round(200 + 6*noise.NormFloat64())
 			}
-			fmt.Fprintf(out, "BenchmarkOp%d/size=%d-8 \t  200000\t%10.1f ns/op\t%8d B/op\t%8d allocs/op\n", i/10, i%10, ns, 64+i+noise.IntN(3), 1+i%7)
+			fmt.Fprintf(out, "BenchmarkOp%d/size=%d-8 \t  200000\t%10.1f ns/op\t%8d B/op\t%8d allocs/op\n",
+				i/10, i%10, ns, 64+i+noise.IntN(3), 1+i%7)
 		}
 	}
 	fmt.Fprint(out, "PASS\nok  \texample.com/big\t1.000s\n")

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"slices"
 	"strings"
 )
 
@@ -20,12 +18,7 @@ type Base struct {
 
 // MergeBase returns the merge base of ref and HEAD in the repository around dir.
 func MergeBase(ctx context.Context, dir, ref string) (*Base, error) {
-	r, err := openRepo(ctx, dir)
-	if err != nil {
-		// A repository that lies apart from its files is known only to the environment.
-		inherited := slices.DeleteFunc(os.Environ(), func(setting string) bool { return !isGitVariable(setting) })
-		r, err = openRepo(ctx, dir, inherited...)
-	}
+	r, err := findRepo(ctx, dir)
 	if err != nil {
 		return nil, fmt.Errorf("-base needs git, and a repository to run in: %w", err)
 	}
@@ -49,11 +42,32 @@ func MergeBase(ctx context.Context, dir, ref string) (*Base, error) {
 	return &Base{Root: r.dir, Commit: commit, IsHead: commit == head, repo: r}, nil
 }
 
+// A Message is what the author of a commit wrote.
+type Message struct{ ShortHash, Text string }
+
+// MessagesSince returns those of the commits that HEAD has and ref lacks, in the
+// repository around dir.
+func MessagesSince(ctx context.Context, dir, ref string) ([]Message, error) {
+	r, err := findRepo(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	commits, err := r.list(ctx, "log", "--no-show-signature", "--encoding=UTF-8", "--format=%h %B",
+		"HEAD", "^"+ref, "--")
+	var messages []Message
+	for _, commit := range commits {
+		hash, text, _ := strings.Cut(commit, " ")
+		messages = append(messages, Message{hash, text})
+	}
+	return messages, err
+}
+
 // unknown explains a revision that git cannot find.
 func (r repo) unknown(ctx context.Context, ref string, shallow bool) error {
 	problem, fetch := fmt.Sprintf("unknown revision %q", ref), "git fetch"
 	if shallow {
-		problem, fetch = problem+" in this shallow clone", "git fetch --unshallow"
+		problem += " in this shallow clone"
+		fetch += " --unshallow"
 	}
 	if _, err := r.git(ctx, "rev-parse", "--verify", "refs/remotes/origin/"+ref); err == nil {
 		return fmt.Errorf("%s; use -base origin/%s, or run: git branch %[2]s origin/%[2]s", problem, ref)

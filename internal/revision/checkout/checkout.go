@@ -65,8 +65,11 @@ func (c *Checkout) add(ctx context.Context, working repo, commit string) error {
 	if err := c.fillLargeFiles(ctx, base, working.dir, commit); err != nil {
 		return err
 	}
-	if err := c.finishEntries(ctx, base, working); err != nil || !hasFiles {
+	if err := c.finishEntries(ctx, base, working); err != nil {
 		return err
+	}
+	if !hasFiles {
+		return nil
 	}
 	return c.copyIgnored(ctx, working)
 }
@@ -140,7 +143,8 @@ func (c *Checkout) finishEntries(ctx context.Context, base, working repo) error 
 	for _, entry := range entries {
 		info, name, _ := strings.Cut(entry, "\t")
 		fields := strings.Fields(info)
-		mode, object, file := fields[0], fields[1], filepath.Join(base.dir, name)
+		mode, object := fields[0], fields[1]
+		file := filepath.Join(base.dir, name)
 		switch {
 		case mode == submoduleMode:
 			err = c.addSubmodule(ctx, base, working, name, object)
@@ -208,9 +212,8 @@ func removedSubmodule(ctx context.Context, base, parent repo, path string) (repo
 // The base goes without it, and fails if it needs it. But a benchmark may take
 // whatever fixtures it finds, so the lack of one is an error.
 func (c *Checkout) leaveOut(path, fetch string) error {
-	name := filepath.ToSlash(strings.TrimPrefix(path, c.Root))
-	message := fmt.Sprintf("the base's version of %s has not been fetched; to get it, run: %s", name[1:], fetch)
-	if strings.Contains(name+"/", "/testdata/") && exists(path) {
+	message := fmt.Sprintf("the base's version of %s has not been fetched; to get it, run: %s", c.Name(path), fetch)
+	if c.IsFixture(path) && exists(path) {
 		return errors.New(message)
 	}
 	c.Missing[path] = message

@@ -37,7 +37,9 @@ func newWorkTree(t *testing.T) workTree {
 
 func (w workTree) git(args ...string) string {
 	w.Helper()
-	settings := []string{"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "protocol.file.allow=always"}
+	settings := []string{
+		"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "protocol.file.allow=always",
+	}
 	out, err := repo{dir: w.dir}.git(w.Context(), append(settings, args...)...)
 	if err != nil {
 		w.Fatal(err)
@@ -197,7 +199,8 @@ func TestLargeFilesAreNeverFetched(t *testing.T) {
 	stored := id("testdata/edited")
 	w.write(filepath.Join(".git/lfs/objects", stored[:2], stored[2:4], stored), "testdata/edited")
 	c := w.want("HEAD", map[string]string{
-		"same.bin": "same", "testdata/edited.bin": "testdata/edited", "logo.bin": "-", "unfetched.bin": pointer("unfetched"),
+		"same.bin": "same", "testdata/edited.bin": "testdata/edited", "logo.bin": "-",
+		"unfetched.bin": pointer("unfetched"),
 	})
 	if len(c.Missing) != 1 || !strings.Contains(c.Missing[filepath.Join(w.dir, "logo.bin")], "lfs fetch") {
 		t.Errorf("%q are missing, want logo.bin", c.Missing)
@@ -241,5 +244,16 @@ func TestFullPathsLeadToTheBase(t *testing.T) {
 		if !strings.Contains(string(text), c.Path(lib)) || strings.Contains(string(text), "added") {
 			t.Errorf("%s holds:\n%s", file, text)
 		}
+	}
+}
+
+func TestMessagesSince(t *testing.T) {
+	w := newWorkTree(t)
+	w.commit()
+	w.git("commit", "--allow-empty", "-qm", "Subject", "-m", "Two words")
+	want := []Message{{w.git("rev-parse", "--short", "HEAD"), "Subject\n\nTwo words\n"}}
+	got, err := MessagesSince(t.Context(), w.dir, "HEAD~1")
+	if diff := cmp.Diff(want, got); diff != "" || err != nil {
+		t.Error(diff, err)
 	}
 }

@@ -35,6 +35,16 @@ type repo struct {
 	env []string // KEY=value, in place of the inherited GitVariables
 }
 
+// findRepo returns the user's repository, which is around dir.
+func findRepo(ctx context.Context, dir string) (repo, error) {
+	if r, err := openRepo(ctx, dir); err == nil {
+		return r, nil
+	}
+	// A repository that lies apart from its files is known only to the environment.
+	inherited := slices.DeleteFunc(os.Environ(), func(setting string) bool { return !isGitVariable(setting) })
+	return openRepo(ctx, dir, inherited...)
+}
+
 // openRepo returns the repository around dir, with env for its GitVariables.
 // The result's dir is the root of the working tree, free of symbolic links.
 func openRepo(ctx context.Context, dir string, env ...string) (repo, error) {

@@ -36,12 +36,18 @@ func (c *Checkout) copyIgnored(ctx context.Context, working repo) error {
 		file := filepath.Join(working.dir, name)
 		c.Ignored[file] = true
 		isVendor := c.isNewerVendor(file) || c.isNewerVendor(filepath.Dir(file))
-		if Within(file, c.mirror) || isVendor || base.MkdirAll(filepath.Dir(name), 0o777) != nil {
+		if isVendor || Within(file, c.mirror) {
 			continue
 		}
-		if isLarge(file) && base.Symlink(file, name) == nil {
-			c.linked[file] = true
-			continue
+		if err := base.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+			continue // the base has a file there
+		}
+		if isLarge(file) {
+			// This fails if the base has files of its own there.
+			if err := base.Symlink(file, name); err == nil {
+				c.linked[file] = true
+				continue
+			}
 		}
 		if err := c.copyTree(ctx, base, working.dir, name); err != nil {
 			return err
@@ -140,9 +146,13 @@ func (c *Checkout) copyTree(ctx context.Context, base *os.Root, root, name strin
 			return err
 		}
 		switch {
-		case info.IsDir() && (c.isNewerVendor(file) || base.MkdirAll(name, 0o777) != nil):
-			return fs.SkipDir // the latter fails if the base has a file there
-		case info.IsDir() || exists(c.Path(file)):
+		case info.IsDir() && c.isNewerVendor(file):
+			return fs.SkipDir
+		case info.IsDir():
+			if err := base.MkdirAll(name, 0o777); err != nil {
+				return fs.SkipDir // the base has a file there
+			}
+		case exists(c.Path(file)): // the base has its own
 		case info.Mode().IsRegular():
 			err = copyFile(file, c.Path(file))
 			c.copied[c.Path(file)] = true

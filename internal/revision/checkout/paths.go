@@ -16,6 +16,17 @@ func (c *Checkout) Path(path string) string {
 	return filepath.Join(c.mirror, strings.TrimSuffix(volume, ":"), path[len(volume):])
 }
 
+// Name returns a path of the working tree as git spells it: from the root, with slashes.
+func (c *Checkout) Name(path string) string {
+	name, _ := filepath.Rel(c.Root, path) // both are absolute
+	return filepath.ToSlash(name)
+}
+
+// IsFixture reports whether a path is in a testdata directory, or is one.
+func (c *Checkout) IsFixture(path string) bool {
+	return slices.Contains(strings.Split(c.Name(path), "/"), "testdata")
+}
+
 // Within reports whether path is dir, or lies under it.
 func Within(dir, path string) bool {
 	rel, err := filepath.Rel(dir, path)
@@ -90,7 +101,8 @@ func (c *Checkout) redirectModule(file string) error {
 	edited := false
 	for _, r := range slices.Clone(mod.Replace) {
 		path := Absolute(dir, r.New.Path)
-		if target := c.Redirect(path); target != path && r.New.Version == "" {
+		target := c.Redirect(path)
+		if target != path && r.New.Version == "" {
 			edited = true
 			if err := mod.AddReplace(r.Old.Path, r.Old.Version, target, ""); err != nil {
 				return err

@@ -40,7 +40,7 @@ func BenchmarkX(b *testing.B) {
 			case "hang":
 				os.WriteFile(os.Getenv("PIDFILE"), fmt.Append(nil, os.Getpid()), 0o666)
 				time.Sleep(time.Hour)
-			case "chatter":
+			case "log-forever":
 				for {
 					b.Logf("%s is waiting", b.Name())
 					time.Sleep(10 * time.Millisecond)
