@@ -25,9 +25,6 @@ var (
 
 // cutSetting splits a "key: value" line. For any other line, key is empty.
 func cutSetting(line string) (key, value string) {
-	if !strings.Contains(line, ":") {
-		return "", ""
-	}
 	m := settingLine.FindStringSubmatch(line)
 	if m == nil || toolMessage.MatchString(line) && !strings.HasPrefix(line, "go: devel") {
 		return "", ""

@@ -10,22 +10,29 @@ const blanks = " \t"
 
 func isBlank(c byte) bool { return c == ' ' || c == '\t' }
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
 
 func isNumber(field string) bool {
 	_, err := strconv.ParseFloat(field, 64)
 	return err == nil
 }
 
-func trimBlanks(text string) string { return strings.TrimLeft(text, blanks) }
+// trimBlanks and cutField run several times on every line, and so do without
+// package strings, which would first build a set of the blanks.
+func trimBlanks(text string) string {
+	for text != "" && isBlank(text[0]) {
+		text = text[1:]
+	}
+	return text
+}
 
 // cutField returns the first field of text, and all that follows it.
 func cutField(text string) (field, rest string) {
 	text = trimBlanks(text)
-	if end := strings.IndexAny(text, blanks); end >= 0 {
-		return text[:end], text[end:]
+	end := 0
+	for end < len(text) && !isBlank(text[end]) {
+		end++
 	}
-	return text, ""
+	return text[:end], text[end:]
 }
 
 // cutLastField returns the last field of text, and all that comes before it.
@@ -47,7 +54,7 @@ const namePrefix = "Benchmark"
 // isName tells BenchmarkX from Benchmarking, by the go command's rule, and from "Benchmark:".
 func isName(field string) bool {
 	rest, ok := strings.CutPrefix(field, namePrefix)
-	return ok && rest != "" && !isLower(rest[0]) && rest[0] != ':'
+	return ok && rest != "" && (rest[0] < 'a' || rest[0] > 'z') && rest[0] != ':'
 }
 
 // SplitProcs splits a benchmark's name before the "-8" that it ends in, which

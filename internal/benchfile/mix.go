@@ -74,11 +74,11 @@ func (r *Run) Mixed(matters func(Mix) bool) []string {
 
 func (m Mix) describe(b Block) string {
 	factor, _ := benchunit.Tidy(1, m.printedUnit)
-	value := fmt.Sprintf("%.4g", b.Median/factor)
-	if math.Abs(b.Median/factor) >= 1000 {
-		value = fmt.Sprintf("%.0f", b.Median/factor)
+	value, format := b.Median/factor, "%.4g"
+	if math.Abs(value) >= 1000 {
+		format = "%.0f"
 	}
-	return fmt.Sprintf("%s %s in lines %d-%d", value, m.printedUnit, b.FirstLine, b.LastLine)
+	return fmt.Sprintf(format+" %s in lines %d-%d", value, m.printedUnit, b.FirstLine, b.LastLine)
 }
 
 // findMix returns nil, or a Mix that has only its blocks. So do the searches that it calls.

@@ -3,6 +3,7 @@ package benchfile
 import (
 	"regexp"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -57,7 +58,7 @@ type prefix struct {
 func prefixOf(text string) prefix {
 	body := strings.TrimRight(text, blanks)
 	p := prefix{columns: strings.Count(body, "\t"), gap: len(text) - len(body)}
-	if p.gap == 0 && body != "" && isWord(body[len(body)-1]) {
+	if p.gap == 0 && body != "" && isWord(rune(body[len(body)-1])) {
 		return prefix{} // a print without a newline: a collector would leave a mark
 	}
 	for rest := body[strings.LastIndex(body, "\t")+1:]; rest != ""; {
@@ -82,7 +83,7 @@ func (p prefix) strip(line string) string {
 		class, after := cutToken(rest)
 		// An id may start with a digit on one line and a letter on the next.
 		// Only in a prefix of one word is that all there is to go by.
-		anyWord := len(p.shape) > 1 && isWord(class) && isWord(want)
+		anyWord := len(p.shape) > 1 && isWord(rune(class)) && isWord(rune(want))
 		if class != want && !anyWord {
 			return line
 		}
@@ -96,22 +97,18 @@ func (p prefix) strip(line string) string {
 // word that starts with a digit, and otherwise the mark itself.
 func cutToken(text string) (class byte, rest string) {
 	text = trimBlanks(text)
-	n := 0
-	for n < len(text) && isWord(text[n]) {
-		n++
-	}
+	rest = strings.TrimLeftFunc(text, isWord)
 	switch {
 	case text == "":
 		return 0, ""
-	case n == 0:
+	case len(rest) == len(text):
 		return text[0], text[1:]
 	case isDigit(text[0]):
-		return '0', text[n:]
+		return '0', rest
 	}
-	return 'a', text[n:]
+	return 'a', rest
 }
 
-func isWord(c byte) bool {
-	isLetter := isLower(c) || 'A' <= c && c <= 'Z' || c >= utf8.RuneSelf
-	return isLetter || isDigit(c) || c == '.' || c == '-' || c == '_' || c == '/'
+func isWord(r rune) bool {
+	return r >= utf8.RuneSelf || unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(".-_/", r)
 }

@@ -33,19 +33,33 @@ var tabbedName = regexp.MustCompile(`Benchmark[^a-z: \t][^ \t]* *\t`)
 // readOutput reads a line that go test may share with the benchmark's own
 // prints. The line is raw without its prefix.
 func (s *stream) readOutput(raw, line string) {
-	if at, parsed := s.findWhole(raw, line); parsed != nil {
-		s.readWhole(raw, at, parsed)
+	lineStart := len(raw) - len(line)
+	// Until a header has shown the prefix, any part of the line may be one.
+	if !s.knowsPrefix() {
+		if at, parsed := s.findWhole(raw, 0); parsed != nil {
+			s.readWhole(raw, at, parsed)
+			return
+		}
+	}
+	if at := tabbedName.FindStringIndex(line); at != nil {
+		if parsed := s.parseWhole(line[at[0]:]); parsed != nil {
+			s.readWhole(raw, lineStart+at[0], parsed)
+		} else {
+			s.start(cutField(line[at[0]:]))
+		}
 		return
 	}
+
+	// What is left has lost its tabs, or is not from go test.
 	name, rest := cutField(line)
 	alone := trimBlanks(rest) == ""
 	figures := s.findFigures(line)
-	tabbed := tabbedName.FindStringIndex(line)
+	at, parsed := s.findWhole(raw, lineStart)
 	switch {
-	case tabbed != nil:
-		s.start(cutField(line[tabbed[0]:]))
 	case figures != "" && s.started.state == named:
 		s.complete(figures)
+	case parsed != nil:
+		s.readWhole(raw, at, parsed)
 	case name == namePrefix && (alone || startsWithGap(rest)):
 		// A benchmark may be named just that. But logs start with the word too,
 		// so it owes no figures.
@@ -62,19 +76,8 @@ func (s *stream) readOutput(raw, line string) {
 	}
 }
 
-// findWhole looks for a result that has nothing between its name and its figures.
-func (s *stream) findWhole(raw, line string) (at int, parsed *benchfmt.Result) {
-	at = len(raw) - len(line)
-	tabbed := tabbedName.FindStringIndex(line)
-	switch {
-	case !s.knowsPrefix():
-		at = 0 // any part of the line may be one
-	case tabbed != nil:
-		at += tabbed[0]
-		return at, s.parseWhole(raw[at:])
-	case s.started.state == named && s.findFigures(line) != "":
-		return 0, nil // a name without its tab is a print of the benchmark that owes these figures
-	}
+// findWhole looks from raw[at] on for a name that its figures follow at once.
+func (s *stream) findWhole(raw string, at int) (int, *benchfmt.Result) {
 	// Each try reads the rest of the line, so a line gets only a few.
 	for range 8 {
 		i := strings.Index(raw[at:], namePrefix)
@@ -198,7 +201,9 @@ func (s *stream) complete(figures string) {
 func (s *stream) emit(name, figures string, parsed *benchfmt.Result) {
 	s.started = started{}
 	for _, v := range parsed.Values {
-		s.units[printedUnit(v)] = true
+		if unit := printedUnit(v); !s.units[unit] { // a lookup is much cheaper than a store
+			s.units[unit] = true
+		}
 	}
 	if s.partial && s.endsInsideUnit(figures) {
 		s.unreadable(s.line, "the result of %.200s is cut off", name)

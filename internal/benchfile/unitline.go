@@ -64,18 +64,15 @@ func checkMetadata(key, value string) error {
 		if _, err := ParseThreshold(value); err != nil {
 			return fmt.Errorf("but %w", err)
 		}
-		return nil
-	}
-	if strings.EqualFold(key, "threshold") {
+	} else if strings.EqualFold(key, "threshold") {
 		return errors.New("which means nothing; write threshold in lower case")
 	}
+	if slices.Contains(knownMetadata[key], value) {
+		return nil
+	}
 	for known, values := range knownMetadata {
-		if key == known && slices.Contains(values, value) {
-			return nil
-		}
-		sameValue := func(v string) bool { return strings.EqualFold(v, value) }
-		misspeltKey := knownMetadata[strings.ToLower(key)] == nil && slices.ContainsFunc(values, sameValue)
-		if strings.EqualFold(key, known) || misspeltKey {
+		hasItsValue := knownMetadata[strings.ToLower(key)] == nil && slices.Contains(values, strings.ToLower(value))
+		if strings.EqualFold(key, known) || hasItsValue {
 			return fmt.Errorf("which means nothing; write %s=%s or %[1]s=%[3]s", known, values[0], values[1])
 		}
 	}

@@ -81,13 +81,14 @@ func (s *stream) wrapped(line int) {
 
 // mayContinue reports whether text could be the rest of the line of that number.
 func (s *stream) mayContinue(number int, text string) bool {
-	return !s.json && number > 0 && number == s.line-1 && len(text) <= maxFigures && strings.TrimSpace(text) != ""
+	isNext := !s.json && number > 0 && number == s.line-1
+	return isNext && len(text) <= maxFigures && strings.TrimSpace(text) != "" && !strings.Contains(text, namePrefix)
 }
 
 // continuesName reports whether line is the rest of a result whose name, or
 // part of it, has been read, and is more than [stream.complete] can make whole.
 func (s *stream) continuesName(line string) bool {
-	if !s.mayContinue(s.started.line, line) || strings.Contains(line, namePrefix) {
+	if !s.mayContinue(s.started.line, line) {
 		return false
 	}
 	fields := strings.Fields(line)
