@@ -57,9 +57,7 @@ func (e *RunError) Hung() bool { return errors.As(e.Err, new(hangError)) }
 // If ctx ends first, the error is its cause. Either way, neither the process
 // nor any that it started is left running.
 func (b Binary) Run(ctx context.Context, r Request) ([]byte, error) {
-	pattern := ExactPattern(r.Name)
-	// Without -test.skip, the pattern for A/x would select A/x/y too.
-	return b.run(ctx, r, nil, "-test.bench="+pattern, "-test.skip="+pattern+"/^")
+	return b.run(ctx, r, nil, "-test.bench="+ExactPattern(r.Name), "-test.skip="+PatternBelow(r.Name))
 }
 
 // run is Run with the flags that select benchmarks left to the caller.
@@ -88,7 +86,7 @@ func (b Binary) run(ctx context.Context, r Request, mark []byte, selection ...st
 	cmd.Args = slices.Concat(cmd.Args, selection, b.Operands)
 	cmd.Dir = b.Dir
 	// Unless told otherwise, package waittest adds to the count of a benchmark that varies.
-	cmd.Env = append(environ(cmd, b.Unset, b.Env), "WAITTEST_SAMPLES="+count)
+	cmd.Env = append(Environ(cmd, b.Unset, b.Env), "WAITTEST_SAMPLES="+count)
 
 	out, err := capture(cmd, watch)
 	switch {

@@ -15,7 +15,9 @@ import (
 	"time"
 )
 
-var oddNames = []string{"x", "x/y", "x#01", "xx", "a+b(c", "[|]", `back\slash`, "$^.*", "µ=1", "n-2", "/lead", "trail/", "#00"}
+var oddNames = []string{
+	"x", "x/y", "x#01", "xx", "a+b(c", "[|]", `back\slash`, "$^.*", "µ=1", "n-2", "/lead", "trail/", "#00",
+}
 
 // BenchmarkFixture is what the tests in this file run, in a copy of this binary.
 func BenchmarkFixture(b *testing.B) {
@@ -49,7 +51,8 @@ func fixture(t *testing.T, kind string, env ...string) Binary {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Binary{Path: path, Env: append(env, "FIXTURE="+kind, "GORACE=atexit_sleep_ms=0"), Args: []string{"-test.cpu=1"}}
+	env = append(env, "FIXTURE="+kind, "GORACE=atexit_sleep_ms=0")
+	return Binary{Path: path, Env: env, Args: []string{"-test.cpu=1"}}
 }
 
 func TestRunSelectsExactlyOneName(t *testing.T) {

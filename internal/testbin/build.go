@@ -32,10 +32,9 @@ type Package struct {
 }
 
 func (b Builder) command(ctx context.Context, verb string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "go", verb)
-	cmd.Args = append(append(cmd.Args, b.Flags...), args...)
+	cmd := exec.CommandContext(ctx, "go", slices.Concat([]string{verb}, b.Flags, args)...)
 	cmd.Dir = b.Dir
-	cmd.Env = environ(cmd, b.Unset, b.Env)
+	cmd.Env = Environ(cmd, b.Unset, b.Env)
 	return cmd
 }
 

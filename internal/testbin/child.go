@@ -3,7 +3,8 @@ package testbin
 import "os/exec"
 
 // A Child is a running process. When it ends, or this process does, so does every
-// process that it started. It is safe for concurrent use.
+// process that it started. It runs in the background, where to read the terminal
+// would stop it. It is safe for concurrent use.
 type Child struct {
 	cmd  *exec.Cmd
 	done chan struct{} // closed when all of them are gone, and err is set

@@ -2,6 +2,7 @@ package testbin
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"os"
@@ -11,8 +12,8 @@ import (
 	"time"
 )
 
-// Output is like cmd.Output, for a [Child]. If the command fails, the error is a
-// [*RunError] with its standard error.
+// Output is like cmd.Output, for a [Child]. If the command fails, its output comes
+// with a [*RunError] that holds its standard error.
 func Output(cmd *exec.Cmd) ([]byte, error) {
 	stderr, remove, err := outputFile()
 	if err != nil {
@@ -24,7 +25,7 @@ func Output(cmd *exec.Cmd) ([]byte, error) {
 	if _, ok := errors.AsType[*exec.ExitError](err); ok {
 		messages, _ := readEnds(stderr) // the failure matters more
 		name := strings.Join(cmd.Args[:min(2, len(cmd.Args))], " ")
-		return nil, &RunError{Name: name, Err: err, Output: messages}
+		return out, &RunError{Name: name, Err: err, Output: messages}
 	}
 	return out, err
 }
@@ -66,7 +67,7 @@ func capture(cmd *exec.Cmd, watch func([]byte)) ([]byte, error) {
 func outputFile() (f *os.File, remove func(), err error) {
 	f, err = os.CreateTemp("", "report-output-")
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, fmt.Errorf("%w; set TMPDIR to a directory that can be written", err)
 	}
 	// Where an open file can be removed, not even a kill leaves this one behind.
 	removed := os.Remove(f.Name()) == nil
@@ -94,9 +95,9 @@ func readEnds(f *os.File) ([]byte, error) {
 	return io.ReadAll(io.MultiReader(start, end))
 }
 
-// environ returns the environment for cmd, less the keys in unset, and with the
+// Environ returns the environment for cmd, less the keys in unset, and with the
 // settings in set.
-func environ(cmd *exec.Cmd, unset, set []string) []string {
+func Environ(cmd *exec.Cmd, unset, set []string) []string {
 	kept := slices.DeleteFunc(cmd.Environ(), func(setting string) bool {
 		key, _, _ := strings.Cut(setting, "=")
 		return slices.Contains(unset, key)

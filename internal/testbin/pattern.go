@@ -25,3 +25,7 @@ func Selects(bench, skip, function string) bool {
 func ExactPattern(name string) string {
 	return "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
 }
+
+// PatternBelow returns the -test.skip pattern for the sub-benchmarks of a full name.
+// Without it, the pattern for A/x would select A/x/y too.
+func PatternBelow(name string) string { return ExactPattern(name) + "/^" }

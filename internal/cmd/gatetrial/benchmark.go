@@ -1,19 +1,16 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"os/exec"
-	"regexp"
 	"runtime"
 	"strings"
 	"time"
 
-	"golang.org/x/perf/benchfmt"
-
 	"github.com/waitbench/waitbench/internal/benchfile"
+	"github.com/waitbench/waitbench/internal/revision/checkout"
+	"github.com/waitbench/waitbench/internal/testbin"
 )
 
 const timeUnit = "sec/op"
@@ -39,28 +36,20 @@ func resultName(importPath, name string) string {
 	return importPath + "." + name
 }
 
-// patterns returns the values of -bench and -skip that select b alone.
-// Without the second, the pattern for A/x would select A/x/y too.
-func (b benchmark) patterns() (bench, skip string) {
-	bench = "^" + strings.ReplaceAll(regexp.QuoteMeta(b.name), "/", "$/^") + "$"
-	return bench, bench + "/^"
-}
-
-// command returns the command that runs b in a test binary of its package.
-func (b benchmark) command(ctx context.Context, binary string, flags ...string) *exec.Cmd {
-	bench, skip := b.patterns()
-	args := append([]string{"-test.run=^$", "-test.bench=" + bench, "-test.skip=" + skip}, flags...)
-	return command(ctx, b.pkg.Dir, binary, args...)
+// run runs b in a test binary of its package.
+func (b benchmark) run(ctx context.Context, binary testbin.Binary, benchtime string) ([]byte, error) {
+	binary.Dir = b.pkg.Dir
+	binary.Unset = checkout.GitVariables
+	return binary.Run(ctx, testbin.Request{Name: b.name, Benchtime: benchtime})
 }
 
 // measure returns the seconds that an operation of b takes in a short run of binary.
 func (b benchmark) measure(ctx context.Context, binary string, env ...string) (float64, error) {
-	cmd := b.command(ctx, binary, "-test.benchtime="+b.benchtime)
-	cmd.Env = append(cmd.Env, env...)
-	found, err := results(cmd)
+	out, err := b.run(ctx, testbin.Binary{Path: binary, Env: env}, b.benchtime)
 	if err != nil {
 		return 0, err
 	}
+	found, _ := benchfile.Parse(out)
 	if len(found) != 1 {
 		return 0, fmt.Errorf("%s gives %d results when run alone; leave it out of -bench", b, len(found))
 	}
@@ -75,7 +64,7 @@ func (b benchmark) measure(ctx context.Context, binary string, env ...string) (f
 func findBenchmarks(ctx context.Context, pkg *pkg, pattern string) ([]benchmark, error) {
 	// On one CPU, names have no suffix.
 	args := []string{"-test.run=^$", "-test.bench=" + pattern, "-test.benchtime=1x", "-test.cpu=1"}
-	found, err := results(command(ctx, pkg.Dir, pkg.base, args...))
+	found, err := results(ctx, pkg.Dir, pkg.base, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -92,18 +81,6 @@ func findBenchmarks(ctx context.Context, pkg *pkg, pattern string) ([]benchmark,
 		benchmarks = append(benchmarks, b)
 	}
 	return benchmarks, nil
-}
-
-// results runs cmd and returns the results that it prints.
-func results(cmd *exec.Cmd) ([]*benchfmt.Result, error) {
-	out, err := output(cmd)
-	if err != nil {
-		return nil, err
-	}
-	var found []*benchfmt.Result
-	reader := benchfile.Reader{Result: func(r *benchfmt.Result) { found = append(found, r.Clone()) }}
-	_, err = reader.Read(bytes.NewReader(out), cmd.Path)
-	return found, err
 }
 
 // draw returns an element at random.

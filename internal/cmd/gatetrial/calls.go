@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/cover"
+
+	"github.com/waitbench/waitbench/internal/testbin"
 )
 
 // A function is a declared function or method that a benchmark calls.
@@ -84,8 +86,8 @@ func (p *project) findCalls(ctx context.Context, b benchmark) (own []function, p
 
 func (p *project) coverage(ctx context.Context, b benchmark, binary string, operations int) ([]*cover.Profile, error) {
 	file := filepath.Join(p.scratch, "cover.out")
-	cmd := b.command(ctx, binary, fmt.Sprintf("-test.benchtime=%dx", operations), "-test.coverprofile="+file)
-	if _, err := output(cmd); err != nil {
+	covered := testbin.Binary{Path: binary, Args: []string{"-test.coverprofile=" + file}}
+	if _, err := b.run(ctx, covered, fmt.Sprint(operations, "x")); err != nil {
 		return nil, err
 	}
 	return cover.ParseProfiles(file)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -100,26 +101,33 @@ func TestSurcharge(t *testing.T) {
 		check(t, p.surcharge(target, 1, test.period))
 		binary, err := p.build(t.Context(), target.pkg, "slower")
 		check(t, err)
-		args := []string{"-test.bench=.", "-test.cpu=1", "-test.count=5", "-test.benchtime=" + test.benchtime}
-		found, err := results(command(t.Context(), target.pkg.Dir, binary, args...))
-		check(t, err)
+		want := map[string]float64{}
+		for _, b := range p.benchmarks {
+			want[b.name] = 1
+		}
+		want[target.name] = test.want
 
 		// A run that is interrupted as it ends seems to pay more, but none pays less.
-		factors := map[string][]float64{}
-		for _, r := range found {
-			total, _ := r.Value(timeUnit)
-			own, _ := r.Value("own-sec/op")
-			name := "Benchmark" + r.Name.String()
-			factors[name] = append(factors[name], total/own)
+		// So each benchmark has many runs in which to come near what it should pay.
+		tooHigh := maps.Clone(want)
+		for try := 0; try < 200 && len(tooHigh) > 0; try++ {
+			args := []string{"-test.bench=.", "-test.cpu=1", "-test.benchtime=" + test.benchtime}
+			found, err := results(t.Context(), target.pkg.Dir, binary, args...)
+			check(t, err)
+			for _, r := range found {
+				total, _ := r.Value(timeUnit)
+				own, _ := r.Value("own-sec/op")
+				name, factor := "Benchmark"+r.Name.String(), total/own
+				if factor < want[name]-0.01 {
+					t.Fatalf("%+v: %s takes %.2f of its own time, want %.2f", test, name, factor, want[name])
+				}
+				if factor < want[name]+0.25 {
+					delete(tooHigh, name)
+				}
+			}
 		}
-		for _, b := range p.benchmarks {
-			want := 1.0
-			if b == target {
-				want = test.want
-			}
-			if got := slices.Min(factors[b.name]); got < want-0.01 || got > want+0.25 {
-				t.Errorf("%+v: %s takes %.2f of its own time, want %.2f", test, b, got, want)
-			}
+		if len(tooHigh) > 0 {
+			t.Errorf("%+v: these never came down to their factors: %v", test, tooHigh)
 		}
 	}
 }

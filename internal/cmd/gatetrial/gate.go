@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/waitbench/waitbench/internal/testbin"
 )
 
 // A report is the part of the gate's JSON that a trial records.
@@ -43,7 +45,7 @@ func judgeByGate(ctx context.Context, p *project, o options, t *trial, selection
 	cmd.Env = append(cmd.Env, "TMPDIR="+p.scratch, "TMP="+p.scratch)
 
 	end := t.begin(ctx)
-	out, runErr := output(cmd)
+	out, runErr := testbin.Output(cmd)
 	end()
 	if ctx.Err() != nil {
 		return context.Cause(ctx)

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/waitbench/waitbench/internal/revision/checkout"
 )
 
 // A project is a clone of the repository under trial.
@@ -109,8 +111,8 @@ func decodeAll[T any](r io.Reader) ([]T, error) {
 
 // owns reports whether pkg is the project's own code.
 func (p *project) owns(pkg *pkg) bool {
-	rel, err := filepath.Rel(p.root, pkg.Dir)
-	return err == nil && filepath.IsLocal(rel) && !strings.Contains("/"+filepath.ToSlash(rel), "/vendor/")
+	inClone := filepath.ToSlash(strings.TrimPrefix(pkg.Dir, p.root))
+	return checkout.Within(p.root, pkg.Dir) && !strings.Contains(inClone, "/vendor/")
 }
 
 // build compiles the tests of pkg as they now are, and returns the binary's path.

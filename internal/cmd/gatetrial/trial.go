@@ -7,6 +7,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"time"
+
+	"github.com/waitbench/waitbench/internal/testbin"
 )
 
 // The kinds of trial. The package's comment describes them.
@@ -93,8 +95,8 @@ func edit(ctx context.Context, p *project, o options, t *trial) (selection []str
 			return nil, err
 		}
 		t.Target = target.String()
-		bench, skip := target.patterns()
-		return []string{"-bench", bench, target.pkg.ImportPath, "--", "-skip=" + skip}, nil
+		bench := testbin.ExactPattern(target.name)
+		return []string{"-bench", bench, "-skip", testbin.PatternBelow(target.name), target.pkg.ImportPath}, nil
 	}
 
 	target := draw(p.benchmarks)

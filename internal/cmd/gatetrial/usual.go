@@ -35,7 +35,7 @@ func judgeAsUsual(ctx context.Context, p *project, t *trial) error {
 // goTestTimes returns the samples of each benchmark's time.
 func goTestTimes(ctx context.Context, p *project, t *trial) (map[string][]float64, error) {
 	args := []string{"test", "-run", "^$", "-bench", t.Bench, "-benchmem", "-count", fmt.Sprint(usualCount)}
-	found, err := results(command(ctx, p.dir, "go", append(args, t.Packages...)...))
+	found, err := results(ctx, p.dir, "go", append(args, t.Packages...)...)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/waitbench/waitbench/internal/testbin"
 )
 
 // GitVariables are the environment variables that tie git to one repository.
@@ -29,6 +31,10 @@ var readOnly = []string{
 	"-c", "maintenance.auto=false",
 }
 
+// noPrompts keeps git and ssh from asking for a password on the terminal, as they
+// might to fetch what a partial clone lacks. A [testbin.Child] would hang there.
+var noPrompts = []string{"GIT_TERMINAL_PROMPT=0", "SSH_ASKPASS_REQUIRE=force"}
+
 // A repo is a place to run git in.
 type repo struct {
 	dir string
@@ -41,7 +47,12 @@ func findRepo(ctx context.Context, dir string) (repo, error) {
 		return r, nil
 	}
 	// A repository that lies apart from its files is known only to the environment.
-	inherited := slices.DeleteFunc(os.Environ(), func(setting string) bool { return !isGitVariable(setting) })
+	var inherited []string
+	for _, key := range GitVariables {
+		if value, ok := os.LookupEnv(key); ok {
+			inherited = append(inherited, key+"="+value)
+		}
+	}
 	return openRepo(ctx, dir, inherited...)
 }
 
@@ -62,18 +73,13 @@ func (r repo) at(dir string) repo {
 	return repo{dir, append(slices.Clone(r.env), "GIT_WORK_TREE="+dir)}
 }
 
-func isGitVariable(setting string) bool {
-	key, _, _ := strings.Cut(setting, "=")
-	return slices.Contains(GitVariables, key)
-}
-
 func (r repo) git(ctx context.Context, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "git", slices.Concat(readOnly, args)...)
 	cmd.Dir = r.dir
-	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), isGitVariable), r.env...)
-	out, err := cmd.Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		err = fmt.Errorf("git: %w: %s", err, bytes.TrimSpace(exit.Stderr))
+	cmd.Env = testbin.Environ(cmd, GitVariables, slices.Concat(noPrompts, r.env))
+	out, err := testbin.Output(cmd)
+	if failed, ok := errors.AsType[*testbin.RunError](err); ok {
+		err = fmt.Errorf("git: %w: %s", failed.Err, bytes.TrimSpace(failed.Output))
 	}
 	return strings.TrimSuffix(string(out), "\n"), err
 }
