@@ -20,13 +20,11 @@ import (
 	"github.com/waitbench/waitbench/internal/testbin"
 )
 
-const (
-	maxRows = 5
-	// timeLimit ends the search for one cause, however slow the benchmark is.
-	timeLimit = 10 * time.Second
-)
+const maxRows = 5
 
-var errTooSlow = fmt.Errorf("it needs more than %v", timeLimit)
+// timeLimit ends the search for one cause, however slow the benchmark is. Tests
+// change it, since their machine may be slow too.
+var timeLimit = 10 * time.Second
 
 // A Side is the old or the new code.
 type Side struct {
@@ -62,7 +60,7 @@ func Explain(ctx context.Context, before, after Side, r Request) []gate.Cause {
 		if i < 0 {
 			return
 		}
-		ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, errTooSlow)
+		ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, fmt.Errorf("it needs more than %v", timeLimit))
 		defer cancel()
 		found, err := find(ctx)
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/waitbench/waitbench/internal/gate"
 	"github.com/waitbench/waitbench/internal/testbin"
@@ -117,7 +118,14 @@ func Work() {
 	}
 }
 
+func setTimeLimit(t *testing.T, limit time.Duration) {
+	usual := timeLimit
+	t.Cleanup(func() { timeLimit = usual })
+	timeLimit = limit
+}
+
 func TestExplain(t *testing.T) {
+	setTimeLimit(t, time.Hour)
 	before, after := build(t, oldWork), build(t, newWork)
 	explain := func(t *testing.T, name string, r Request) gate.Cause {
 		r.ID, r.Name = gate.ID{Package: "m", Name: name}, "Benchmark"+name
@@ -182,6 +190,14 @@ func TestExplain(t *testing.T) {
 		c := explain(t, "Short", Request{Units: []string{"sec/op"}, Change: 1, Iterations: 100})
 		if !strings.Contains(c.Summary, "too short") || strings.Contains(c.Summary, "sleep") {
 			t.Errorf("got %+v", c)
+		}
+	})
+
+	t.Run("out of time", func(t *testing.T) {
+		setTimeLimit(t, 0)
+		c := explain(t, "Work", Request{Units: []string{"sec/op"}})
+		if want := "The benchmark could not be profiled: it needs more than 0s."; c.Summary != want {
+			t.Errorf("summary %q, want %q", c.Summary, want)
 		}
 	})
 
