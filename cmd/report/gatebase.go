@@ -36,8 +36,8 @@ func baseFlags() []cli.Flag {
 		text("benchtime", "4ms", "make a run last at least `TIME`, or a fixed count such as 100x"),
 		text("shard", "1/1", "measure only part `I/N` of the benchmarks"),
 		&cli.DurationFlag{
-			Category: category, Name: "budget", DefaultText: "3s a benchmark, at least 30s, more if the threshold is tight",
-			Usage: "stop sampling after `TIME`",
+			Category: category, Name: "budget", Usage: "stop sampling after `TIME`",
+			DefaultText: "3s a benchmark, at least 30s, more if the threshold is tight",
 		},
 		&cli.DurationFlag{
 			Category: category, Name: "timeout", Value: time.Minute,

@@ -64,7 +64,9 @@ type jsonBudget struct {
 
 // WriteJSON writes the report as one line of JSON.
 func (r *Report) WriteJSON(w io.Writer) error {
-	finite, verdict := compare.Finite, r.Verdict()
+	finite := compare.Finite
+	verdict := r.Verdict()
+	// The lists are never nil, which JSON would write as null.
 	doc := jsonReport{
 		Version: jsonVersion, Kind: "gate",
 		Verdict: verdict.String(), Exit: int(verdict), Summary: r.Headline(),
@@ -77,10 +79,12 @@ func (r *Report) WriteJSON(w io.Writer) error {
 	}
 	for _, row := range r.sorted() {
 		doc.Results = append(doc.Results, jsonResult{
-			jsonSubject{row.Package, row.Name, row.Rule.Name, row.Status},
-			row.Reason, r.acceptedBy(row), row.Rule.Better.String(), row.Rule.Exact, row.Rule.Threshold,
-			finite(row.was), finite(row.is), finite(row.Change), finite(row.Low), finite(row.High),
-			compare.AllFinite(row.Old), compare.AllFinite(row.New),
+			jsonSubject: jsonSubject{row.Package, row.Name, row.Rule.Name, row.Status},
+			Reason:      row.Reason, AcceptedBy: r.acceptedBy(row),
+			Better: row.Rule.Better.String(), Exact: row.Rule.Exact, Threshold: row.Rule.Threshold,
+			Old: finite(row.was), New: finite(row.is),
+			Change: finite(row.Change), Low: finite(row.Low), High: finite(row.High),
+			OldSamples: compare.AllFinite(row.Old), NewSamples: compare.AllFinite(row.New),
 		})
 	}
 	for _, s := range r.Budgets {

@@ -17,7 +17,8 @@ func (t *trial) checkRules(before, after *Side, r *Report) {
 		}
 		message := fmt.Sprintf("the rule for %v matches no benchmark", rule.selector)
 		if t.isStricter(rule) && !t.Partial {
-			r.Trouble(message+`; correct it or remove it (a filter gives a name without "Benchmark", as in ".name:Encode")`, "")
+			r.Trouble(message+"; correct it or remove it "+
+				`(a filter gives a name without "Benchmark", as in ".name:Encode")`, "")
 		} else {
 			r.Note(message)
 		}
@@ -55,12 +56,13 @@ func (t *trial) checkBudgets(after *Side, r *Report) {
 				}
 			}
 		}
+		if matched {
+			continue
+		}
 		message := fmt.Sprintf("the budget for %v matches no benchmark of the new run", budget.selector)
-		switch {
-		case matched:
-		case t.Partial:
+		if t.Partial {
 			r.Note(message)
-		default:
+		} else {
 			r.Trouble(message+"; correct it, or run the benchmark (for allocations, with -benchmem)", "")
 		}
 	}

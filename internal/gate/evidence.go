@@ -39,7 +39,8 @@ type Evidence struct {
 
 // estimate returns the evidence of two values alone.
 func estimate(was, is float64, status Status) Evidence {
-	return Evidence{Change: compare.Change(was, is), Low: math.NaN(), High: math.NaN(), Status: status, was: was, is: is}
+	unknown := math.NaN()
+	return Evidence{Change: compare.Change(was, is), Low: unknown, High: unknown, Status: status, was: was, is: is}
 }
 
 // between returns e with a range, which is widened to hold the estimate.
@@ -101,7 +102,7 @@ func median(xs []float64) float64 {
 		xs = slices.Clone(xs)
 		slices.Sort(xs)
 	}
-	return xs[(len(xs)-1)/2]/2 + xs[len(xs)/2]/2
+	return xs[(len(xs)-1)/2]/2 + xs[len(xs)/2]/2 // their sum could overflow
 }
 
 // criticals remembers critical values, which are found by search.
@@ -109,7 +110,10 @@ var criticals sync.Map
 
 // critical returns the t that is exceeded with probability p.
 func critical(df int, p float64) float64 {
-	key := [2]float64{float64(df), p}
+	key := struct {
+		df int
+		p  float64
+	}{df, p}
 	t, ok := criticals.Load(key)
 	if !ok {
 		t = stats.InvCDF(stats.TDist{V: float64(df)})(1 - p)

@@ -29,7 +29,8 @@ func judgeText(t *testing.T, g Gate, before, after string) *Report {
 	var saved [2]Saved
 	for i, text := range []string{before, after} {
 		var err error
-		saved[i].Run, err = benchfile.Reader{Result: saved[i].Add}.Read(strings.NewReader(text), fmt.Sprint("file", i))
+		reader := benchfile.Reader{Result: saved[i].Add}
+		saved[i].Run, err = reader.Read(strings.NewReader(text), fmt.Sprint("file", i))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -58,7 +59,9 @@ func TestVerdicts(t *testing.T) {
 		linux     = "goos: linux\n"
 		allocs    = "A 1 ? allocs/op"
 		unmatched = "[[rule]]\nfilter = '.name:Z'\n"
-		budget    = "[[budget]]\nunit = 'ns/op'\n"
+		twoRules  = "threshold = 1\n[[rule]]\nthreshold = '2%'\n" +
+			"[[rule]]\nfilter = '.name:A .unit:ns/op'\nthreshold = 40"
+		budget = "[[budget]]\nunit = 'ns/op'\n"
 	)
 	a100, a130 := times("A", 100), times("A", 130)
 	scattered := results("A 1 ? ns/op", 80, 95, 110, 130, 150)
@@ -74,13 +77,22 @@ func TestVerdicts(t *testing.T) {
 		{"under the threshold", Gate{}, a100, times("A", 104), Pass, "fine"},
 		{"wider threshold", Gate{Threshold: &Percent{0.4}}, a100, a130, Pass, "fine"},
 		{"at the threshold", Gate{}, results(allocs, 100), results(allocs, 105), Pass, "fine"},
-		{"rate fell", Gate{}, results("A 1 ? ops/s", 9, 9, 9, 9, 9), results("A 1 ? ops/s", 8, 8, 8, 8, 8), Fail, "regressed"},
-		{"rate fell to zero", Gate{}, results("A 1 ? ops/s", 9, 9, 9, 9, 9), results("A 1 ? ops/s", 0, 0, 0, 0, 0), Fail, "regressed"},
+		{
+			"rate fell", Gate{}, results("A 1 ? ops/s", 9, 9, 9, 9, 9), results("A 1 ? ops/s", 8, 8, 8, 8, 8),
+			Fail, "regressed",
+		},
+		{
+			"rate fell to zero", Gate{}, results("A 1 ? ops/s", 9, 9, 9, 9, 9), results("A 1 ? ops/s", 0, 0, 0, 0, 0),
+			Fail, "regressed",
+		},
 		{"negative values", Gate{}, times("A", -100), times("A", -50), Fail, "regressed"},
 		{"unclear", Gate{}, a100, scattered, Pass, "unclear"},
 		{"unclear and strict", Gate{Strict: true}, a100, scattered, Inconclusive, "unclear"},
 		{"unclear and alarming", Gate{}, a100, results("A 1 ? ns/op", 50, 60, 160, 300, 400), Inconclusive, "unclear"},
-		{"accepted", Gate{Accept: pattern(t, "^BenchmarkA$")}, times("A-8", 100) + times("B-8", 100), times("A-8", 130) + times("B-8", 130), Fail, "regressed accepted"},
+		{
+			"accepted", Gate{Accept: pattern(t, "^BenchmarkA$")},
+			times("A-8", 100) + times("B-8", 100), times("A-8", 130) + times("B-8", 130), Fail, "regressed accepted",
+		},
 		{"trouble wins", Gate{}, a100 + times("B", 1), a130, Inconclusive, "regressed unjudged"},
 		{"removed on purpose", Gate{Removed: pattern(t, "B$")}, a100 + times("B", 1), a100, Pass, "removed fine"},
 		{"added", Gate{}, a100, a100 + times("B", 1), Pass, "added fine"},
@@ -90,41 +102,93 @@ func TestVerdicts(t *testing.T) {
 		{"infinite", Gate{}, a100, a100 + "BenchmarkA 1 +Inf ns/op\n", Inconclusive, "unjudged"},
 
 		{"exact", Gate{}, exact + results("A 1 ? w-ns/op", 1000), results("A 1 ? w-ns/op", 1001), Fail, "regressed"},
-		{"exact with a threshold", Gate{Threshold: &Percent{0.01}}, exact + results("A 1 ? w-ns/op", 1000), results("A 1 ? w-ns/op", 1001), Pass, "fine"},
-		{"exact that varies", Gate{}, exact + results("A 1 ? w-ns/op", 1000, 1001), results("A 1 ? w-ns/op", 1010, 1011), Pass, "fine"},
+		{
+			"exact with a threshold", Gate{Threshold: &Percent{0.01}},
+			exact + results("A 1 ? w-ns/op", 1000), results("A 1 ? w-ns/op", 1001), Pass, "fine",
+		},
+		{
+			"exact that varies", Gate{},
+			exact + results("A 1 ? w-ns/op", 1000, 1001), results("A 1 ? w-ns/op", 1010, 1011), Pass, "fine",
+		},
 		{"first allocation", Gate{}, results(allocs, 0), results(allocs, 1), Fail, "regressed"},
-		{"first allocation, noisy", Gate{}, results(allocs, 0, 0, 0, 0, 0), results(allocs, 3, 4, 3, 4, 3), Fail, "regressed"},
-		{"allocations flicker", Gate{Strict: true}, results(allocs, 0, 0, 0, 1, 1), results(allocs, 0, 0, 1, 1, 1), Pass, "fine"},
-		{"a few bytes", Gate{}, results("A 1 ? B/op 0 allocs/op", 0), results("A 1 ? B/op 0 allocs/op", 3), Pass, "fine fine"},
-		{"many bytes", Gate{}, results("A 1 ? B/op 0 allocs/op", 0), results("A 1 ? B/op 0 allocs/op", 300), Fail, "regressed fine"},
-		{"a larger allocation", Gate{}, results("A 1 ? B/op 1 allocs/op", 8), results("A 1 ? B/op 1 allocs/op", 16), Fail, "regressed fine"},
+		{
+			"first allocation, noisy", Gate{}, results(allocs, 0, 0, 0, 0, 0), results(allocs, 3, 4, 3, 4, 3),
+			Fail, "regressed",
+		},
+		{
+			"allocations flicker", Gate{Strict: true}, results(allocs, 0, 0, 0, 1, 1), results(allocs, 0, 0, 1, 1, 1),
+			Pass, "fine",
+		},
+		{
+			"a few bytes", Gate{}, results("A 1 ? B/op 0 allocs/op", 0), results("A 1 ? B/op 0 allocs/op", 3),
+			Pass, "fine fine",
+		},
+		{
+			"many bytes", Gate{}, results("A 1 ? B/op 0 allocs/op", 0), results("A 1 ? B/op 0 allocs/op", 300),
+			Fail, "regressed fine",
+		},
+		{
+			"a larger allocation", Gate{}, results("A 1 ? B/op 1 allocs/op", 8), results("A 1 ? B/op 1 allocs/op", 16),
+			Fail, "regressed fine",
+		},
 
 		{"other cpu", Gate{}, "cpu: a\n" + a100, "cpu: b\n" + a100, Inconclusive, "unjudged"},
 		{"other cpu anyway", Gate{AnyMachine: true}, "cpu: a\n" + a100, "cpu: b\n" + a130, Fail, "regressed"},
 		{"cpu on one side", Gate{}, "cpu: a\n" + a100, a100, Pass, "fine"},
-		{"two cpus on one side", Gate{}, "cpu: a\n" + a100 + "cpu: b\n" + a100, "cpu: a\n" + a100, Inconclusive, "unjudged"},
+		{
+			"two cpus on one side", Gate{}, "cpu: a\n" + a100 + "cpu: b\n" + a100, "cpu: a\n" + a100,
+			Inconclusive, "unjudged",
+		},
 		{"other suffix", Gate{}, times("A-8", 100), times("A-16", 100), Inconclusive, "unjudged"},
 		{"one core", Gate{}, linux + times("A-8", 100), linux + a100, Inconclusive, "unjudged"},
 		{"suffix on one side", Gate{}, times("A-8", 100), a130, Fail, "regressed"},
-		{"counts across suffixes", Gate{}, results("A/n-16-8 1 ? B/op", 50) + results("A/n-64-8 1 ? B/op", 90), results("A/n-16 1 ? B/op", 90) + results("A/n-64 1 ? B/op", 90), Fail, "regressed fine"},
-		{"a size is no suffix", Gate{}, times("A/n-16", 1) + times("A/n-64", 1), times("A/n-16", 1) + times("A/n-99", 1), Inconclusive, "unjudged added fine"},
+		{
+			"counts across suffixes", Gate{}, results("A/n-16-8 1 ? B/op", 50) + results("A/n-64-8 1 ? B/op", 90),
+			results("A/n-16 1 ? B/op", 90) + results("A/n-64 1 ? B/op", 90), Fail, "regressed fine",
+		},
+		{
+			"a size is no suffix", Gate{},
+			times("A/n-16", 1) + times("A/n-64", 1), times("A/n-16", 1) + times("A/n-99", 1),
+			Inconclusive, "unjudged added fine",
+		},
 		{"bare baseline", Gate{}, a100, linux + "pkg: a\n" + a100 + "PASS\n", Pass, "fine"},
 		{"killed baseline", Gate{}, linux + a100, linux + a100 + "PASS\n", Inconclusive, "fine"},
-		{"units disagree", Gate{}, "Unit ns/op better=lower\n" + a100, "Unit ns/op better=higher\n" + a100, Inconclusive, "fine"},
+		{
+			"units disagree", Gate{}, "Unit ns/op better=lower\n" + a100, "Unit ns/op better=higher\n" + a100,
+			Inconclusive, "fine",
+		},
 
-		{"later rule wins", policy("threshold = 1\n[[rule]]\nthreshold = '2%'\n[[rule]]\nfilter = '.name:A .unit:ns/op'\nthreshold = 40"), a100 + times("B", 100), a130 + times("B", 130), Fail, "regressed fine"},
-		{"direction", policy("[[rule]]\nunit = 'shelves'\nbetter = 'higher'"), results("A 1 ? shelves", 9), results("A 1 ? shelves", 1), Fail, "regressed"},
-		{"ignored", policy("[[rule]]\nfilter = 'pkg:b'\nignore = true"), "pkg: a\n" + a100 + "pkg: b\n" + a100, "pkg: a\n" + a100, Pass, "ignored fine"},
+		{"later rule wins", policy(twoRules), a100 + times("B", 100), a130 + times("B", 130), Fail, "regressed fine"},
+		{
+			"direction", policy("[[rule]]\nunit = 'shelves'\nbetter = 'higher'"),
+			results("A 1 ? shelves", 9), results("A 1 ? shelves", 1), Fail, "regressed",
+		},
+		{
+			"ignored", policy("[[rule]]\nfilter = 'pkg:b'\nignore = true"),
+			"pkg: a\n" + a100 + "pkg: b\n" + a100, "pkg: a\n" + a100, Pass, "ignored fine",
+		},
 		{"within budget", policy(budget + "max = '0.1 µs'"), a100, a100, Pass, "fine"},
 		{"over budget", policy(budget + "max = 99"), a100, a100, Fail, "fine"},
 		{"under a floor", policy(budget + "min = 101.5"), a100, a100, Fail, "fine"},
-		{"no allocations", policy("[[budget]]\nunit = 'allocs/op'\nmax = 0"), results(allocs, 1), results(allocs, 1), Fail, "fine"},
+		{
+			"no allocations", policy("[[budget]]\nunit = 'allocs/op'\nmax = 0"), results(allocs, 1), results(allocs, 1),
+			Fail, "fine",
+		},
 		{"strict rule for nothing", policy(unmatched + "threshold = 2"), a100, a100, Inconclusive, "fine"},
 		{"direction for nothing", policy(unmatched + "better = 'higher'"), a100, a100, Inconclusive, "fine"},
 		{"lax rule for nothing", policy(unmatched + "threshold = 20"), a100, a100, Pass, "fine"},
-		{"strict rule for another part", Gate{Policy: policy(unmatched + "threshold = 2").Policy, Partial: true}, a100, a100, Pass, "fine"},
-		{"doubt beside a regression", Gate{Strict: true}, a100 + times("B", 100), scattered + times("B", 130), Fail, "regressed unclear"},
-		{"allocations not measured", Gate{}, exact + results("A 1 ? w-ns/op 0 B/op", 1), results("A 1 ? w-ns/op 0 B/op", 1), Pass, "ignored fine"},
+		{
+			"strict rule for another part", Gate{Policy: policy(unmatched + "threshold = 2").Policy, Partial: true},
+			a100, a100, Pass, "fine",
+		},
+		{
+			"doubt beside a regression", Gate{Strict: true}, a100 + times("B", 100), scattered + times("B", 130),
+			Fail, "regressed unclear",
+		},
+		{
+			"allocations not measured", Gate{},
+			exact + results("A 1 ? w-ns/op 0 B/op", 1), results("A 1 ? w-ns/op 0 B/op", 1), Pass, "ignored fine",
+		},
 		{"budget for nothing", policy(budget + "filter = '.name:Z'\nmax = 1"), a100, a100, Inconclusive, "fine"},
 	} {
 		r := judgeText(t, c.gate, c.before, c.after)

@@ -86,7 +86,8 @@ func TestRareRunThatOneSideMisses(t *testing.T) {
 
 func TestFlickerDoesNotEndSampling(t *testing.T) {
 	rounds := func(n float64) []*benchfmt.Result {
-		return []*benchfmt.Result{{Name: benchfmt.Name("A"), Iters: 1, Values: []benchfmt.Value{{Value: n, Unit: "n/op"}}}}
+		values := []benchfmt.Value{{Value: n, Unit: "n/op"}}
+		return []*benchfmt.Result{{Name: benchfmt.Name("A"), Iters: 1, Values: values}}
 	}
 	b := &Benchmark{ID: ID{Name: "A"}, LongOnly: true}
 	m := &Measurement{

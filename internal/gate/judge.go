@@ -79,7 +79,8 @@ func (t *trial) rows(p pair) []*Row {
 			Old: p.before.values(s.unit), New: p.after.values(s.unit),
 			oldAllocs: oldAllocs, newAllocs: newAllocs,
 		}
-		row := &Row{Cell: c, Evidence: estimate(median(compare.AllFinite(c.Old)), median(compare.AllFinite(c.New)), "")}
+		was, is := median(compare.AllFinite(c.Old)), median(compare.AllFinite(c.New))
+		row := &Row{Cell: c, Evidence: estimate(was, is, "")}
 		row.Status, row.Reason = t.screen(c, p)
 		rows[i] = row
 	}

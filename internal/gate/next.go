@@ -19,10 +19,12 @@ type nextStep struct {
 func (r *Report) nextStep() nextStep {
 	var next nextStep
 	if r.Rerun != "" {
-		next.Command, next.CommandOmits = r.Rerun, r.Failures().omitted
+		next.Command = r.Rerun
+		next.CommandOmits = r.Failures().omitted
 	}
 	if worse := r.selection(r.worse()); len(worse.targets) > 0 {
-		next.Accept, next.AcceptOmits = acceptKey+" "+worse.pattern(), worse.omitted
+		next.Accept = acceptKey + " " + worse.pattern()
+		next.AcceptOmits = worse.omitted
 	}
 	return next
 }

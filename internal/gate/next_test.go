@@ -35,7 +35,8 @@ func pasted(t *testing.T, r *Report) *Pattern {
 
 func TestAcceptLineIsExact(t *testing.T) {
 	names := []string{
-		"", "/a", "A", "AB", "BA", "S/a+b", "S/aab", "S/[0,1)", "S/a|b", "S/a", "S/a/b", "S/`x`", "S/x", "S/<!--", "S/$HOME",
+		"", "/a", "A", "AB", "BA", "S/a+b", "S/aab", "S/[0,1)", "S/a|b", "S/a", "S/a/b",
+		"S/`x`", "S/x", "S/<!--", "S/$HOME",
 		"S/\x1b", "S/\xff", "S/n-1", "S/n-2", "S/size-100", "S/1,", "S/é",
 	}
 	suite := func(procs string) (ids []ID) {

@@ -23,7 +23,8 @@ func pairUp(before, after *Side) []pair {
 	partner, taken := map[*benchmark]*benchmark{}, map[*benchmark]bool{}
 	for pkg, benchmarks := range news {
 		for _, p := range matchNames(olds[pkg], benchmarks) {
-			partner[p.after], taken[p.before] = p.before, true
+			partner[p.after] = p.before
+			taken[p.before] = true
 		}
 	}
 	var pairs []pair
@@ -103,7 +104,8 @@ func possibleSuffixes(benchmarks []*benchmark) []string {
 
 // machines says how the machines of a complete pair differ, or returns "".
 func (p pair) machines() string {
-	if how := cmp.Or(p.before.mixed, p.after.mixed, p.before.machine.differs(p.after.machine)); how != "" || p.before.Name == p.after.Name {
+	how := cmp.Or(p.before.mixed, p.after.mixed, p.before.machine.differs(p.after.machine))
+	if how != "" || p.before.Name == p.after.Name {
 		return how
 	}
 	// Under the header of go test, no suffix means 1. Without it, nobody said.

@@ -52,7 +52,8 @@ func paired(c Cell, n int) Evidence {
 	}
 	e := estimate(c.Old[typical], c.New[typical], Unclear)
 	change := func(worsening float64) float64 { return toChange(c.Rule.worsening(worsening)) }
-	e.mean, e.stderr = c.Rule.worsening(change(mean)), 2*stderr // a small difference is half of a change
+	e.mean = c.Rule.worsening(change(mean))
+	e.stderr = 2 * stderr // a small difference is half of a change
 	if count < minToPass {
 		return e
 	}
@@ -99,6 +100,7 @@ func trimmedMean(xs []float64) (mean, stderr float64, df int) {
 	xs = slices.Sorted(slices.Values(xs))
 	n, cut := len(xs), len(xs)/5
 	kept := xs[cut : n-cut]
+	// For the variance, each value that was cut counts as the nearest that was kept.
 	for i := range cut {
 		xs[i], xs[n-1-i] = kept[0], kept[len(kept)-1]
 	}

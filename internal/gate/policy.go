@@ -55,10 +55,12 @@ func ReadPolicy(file string) (Policy, error) {
 	}
 	defer f.Close()
 	var p Policy
-	err = toml.NewDecoder(transform.NewReader(f, unicode.BOMOverride(transform.Nop))).DisallowUnknownFields().Decode(&p)
+	text := transform.NewReader(f, unicode.BOMOverride(transform.Nop))
+	err = toml.NewDecoder(text).DisallowUnknownFields().Decode(&p)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
-		return p, fmt.Errorf("%s:%d: unknown key %q; a policy has threshold, [[rule]] with filter, unit, threshold, better and ignore, and [[budget]] with filter, unit, max and min",
+		return p, fmt.Errorf("%s:%d: unknown key %q; a policy has threshold, "+
+			"[[rule]] with filter, unit, threshold, better and ignore, and [[budget]] with filter, unit, max and min",
 			file, line, strings.Join(unknown.Errors[0].Key(), "."))
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
@@ -90,7 +92,8 @@ func (s selector) matches(result *benchfmt.Result, unit string) bool {
 	}
 	// A filter may name the unit too, as it is tidied or as go test prints it.
 	value := benchfmt.Value{Unit: unit, OrigUnit: untidy.Replace(unit)}
-	match, _ := s.Filter.query.Match(&benchfmt.Result{Config: result.Config, Name: result.Name, Values: []benchfmt.Value{value}})
+	one := &benchfmt.Result{Config: result.Config, Name: result.Name, Values: []benchfmt.Value{value}}
+	match, _ := s.Filter.query.Match(one)
 	return match.Any()
 }
 
@@ -119,14 +122,16 @@ func (b budget) check() error {
 	if b.Unit == "" {
 		return errors.New(`needs a unit, such as unit = "ns/op"`)
 	}
-	if b.Max == nil && b.Min == nil || b.Max != nil && b.Max.text == "" || b.Min != nil && b.Min.text == "" {
+	isTable := func(a *amount) bool { return a != nil && a.text == "" } // as in selector.check
+	if b.Max == nil && b.Min == nil || isTable(b.Max) || isTable(b.Min) {
 		return errors.New("needs max or min")
 	}
 	_, unit := benchunit.Tidy(1, b.Unit)
 	measures, _, _ := strings.Cut(unit, "/")
 	for _, a := range []*amount{b.Max, b.Min} {
 		if a != nil && a.base != "" && !strings.Contains("-"+measures+"-", "-"+a.base+"-") {
-			return fmt.Errorf("has the limit %q, which does not fit its unit; write a plain number of %s", a.text, b.Unit)
+			return fmt.Errorf("has the limit %q, which does not fit its unit; write a plain number of %s",
+				a.text, b.Unit)
 		}
 	}
 	return b.selector.check()
@@ -148,12 +153,15 @@ func (f *filter) UnmarshalText(text []byte) (err error) {
 type direction struct{ compare.Direction }
 
 func (d *direction) UnmarshalText(text []byte) error {
-	for _, d.Direction = range []compare.Direction{compare.Lower, compare.Higher} {
-		if d.String() == string(text) {
-			return nil
-		}
+	switch string(text) {
+	case "lower":
+		d.Direction = compare.Lower
+	case "higher":
+		d.Direction = compare.Higher
+	default:
+		return fmt.Errorf(`better is "lower" or "higher", not %q`, text)
 	}
-	return fmt.Errorf(`better is "lower" or "higher", not %q`, text)
+	return nil
 }
 
 // An amount is a number in the budget's own unit, or a time or size such as
@@ -166,12 +174,15 @@ type amount struct {
 
 var (
 	amountText = regexp.MustCompile(`^(.*?\d)\s*([a-zA-Zµμ]*)(?:/s)?$`)
-	suffixes   = map[string]amount{
-		"":   {value: 1},
-		"ns": {"", 1e-9, "sec"}, "us": {"", 1e-6, "sec"}, "µs": {"", 1e-6, "sec"}, "μs": {"", 1e-6, "sec"},
-		"ms": {"", 1e-3, "sec"}, "s": {"", 1, "sec"},
-		"B": {"", 1, "B"}, "kB": {"", 1e3, "B"}, "MB": {"", 1e6, "B"}, "GB": {"", 1e9, "B"},
-		"KiB": {"", 1 << 10, "B"}, "MiB": {"", 1 << 20, "B"}, "GiB": {"", 1 << 30, "B"},
+	suffixes   = map[string]struct {
+		factor float64
+		base   string
+	}{
+		"":   {1, ""},
+		"ns": {1e-9, "sec"}, "ms": {1e-3, "sec"}, "s": {1, "sec"},
+		"us": {1e-6, "sec"}, "µs": {1e-6, "sec"}, "μs": {1e-6, "sec"}, // the micro sign, and the Greek letter
+		"B": {1, "B"}, "kB": {1e3, "B"}, "MB": {1e6, "B"}, "GB": {1e9, "B"},
+		"KiB": {1 << 10, "B"}, "MiB": {1 << 20, "B"}, "GiB": {1 << 30, "B"},
 	}
 )
 
@@ -179,7 +190,7 @@ func (a *amount) UnmarshalText(text []byte) error {
 	if m := amountText.FindStringSubmatch(string(text)); m != nil {
 		v, err := strconv.ParseFloat(strings.ReplaceAll(m[1], "_", ""), 64)
 		if suffix, ok := suffixes[m[2]]; ok && err == nil && !math.IsInf(v, 0) {
-			*a = amount{string(text), v * suffix.value, suffix.base}
+			*a = amount{string(text), v * suffix.factor, suffix.base}
 			return nil
 		}
 	}

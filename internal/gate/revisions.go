@@ -147,11 +147,13 @@ func (g *Gate) JudgeRevisions(m *Measurement) *Report {
 	return r
 }
 
+const outOfTime = "the budget ran out before it could be judged"
+
 // doubtAbout says why an unclear row must not pass, or returns "".
 func doubtAbout(row *Row) string {
 	switch {
 	case row.need.Urgency == Owed && len(row.Old) < minToPass:
-		return "the budget ran out before it could be judged"
+		return outOfTime
 	case row.looksBeyond(doubtLimit):
 		return "looks worse by over twice the threshold, but noise leaves that unproven"
 	}
@@ -185,7 +187,7 @@ func (g *Gate) factRow(f Fact) *Row {
 		row.Status = Ignored
 	case f.Kind == NotReached:
 		row.Status = Unclear
-		row.doubt = "the budget ran out before it could be judged"
+		row.doubt = outOfTime
 	case f.Kind == FailsInBase && g.Accept.Matches(f.ID):
 		row.Status, row.Reason = Accepted, "not compared, because it is broken in the base"
 	case f.Kind == FailsInBase:

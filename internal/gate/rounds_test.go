@@ -100,8 +100,14 @@ func TestVerdictIsThatOfLongRuns(t *testing.T) {
 		{"a slow start", plain, plain.plus(2000, 0, once), ""},
 		{"a very slow start", plain, plain.plus(100_000, 0, once), ""},
 		{"a pool that is warm by luck", plain.plus(0, 64<<20, byLuck), plain.plus(0, 64<<20, byLuck), ""},
-		{"allocates behind a lazy table", plain.plus(0, 64<<20, once), steady(1, 64).plus(0, 64<<20, once), "B/op allocs/op"},
-		{"allocates beside a pool", steady(1, 6400).plus(0, 640<<20, byLuck), steady(1, 7400).plus(0, 640<<20, byLuck), "B/op allocs/op"},
+		{
+			"allocates behind a lazy table", plain.plus(0, 64<<20, once), steady(1, 64).plus(0, 64<<20, once),
+			"B/op allocs/op",
+		},
+		{
+			"allocates beside a pool",
+			steady(1, 6400).plus(0, 640<<20, byLuck), steady(1, 7400).plus(0, 640<<20, byLuck), "B/op allocs/op",
+		},
 		{"a little slower, and pauses", plain, steady(1.055, 0).plus(10_000, 0, rarely), "sec/op"},
 		{"ignores n", steady(0, 0).plus(4e5, 0, once), steady(0, 0).plus(8e5, 0, once), "sec/op"},
 	} {
@@ -224,8 +230,20 @@ func TestTightThresholdGetsMoreTime(t *testing.T) {
 		g := Gate{Threshold: &Percent{c.threshold}}
 		need := g.Needs(&Measurement{Benchmarks: c.benchmarks})[noisy.ID]
 		if !need.Long || math.Abs(need.Extra-c.want) > 1e-9 {
-			t.Errorf("threshold %v, %d benchmarks: got %+v, want %v extra", c.threshold, len(c.benchmarks), need, c.want)
+			t.Errorf("threshold %v, %d benchmarks: got %+v, want %v extra",
+				c.threshold, len(c.benchmarks), need, c.want)
 		}
+	}
+}
+
+func TestTightThresholdGivesACountNoMoreTime(t *testing.T) {
+	b := byRounds("A", 1, 1, 1, 1)
+	for i, round := range b.Long {
+		round.New[0] = timed("A", 1, 1, float64(1000*i+1000))
+	}
+	g := Gate{Threshold: &Percent{0.01}}
+	if need := g.Needs(&Measurement{Benchmarks: []*Benchmark{b}})[b.ID]; !need.Long || need.Extra != 0 {
+		t.Errorf("got %+v, want more rounds in the usual time", need)
 	}
 }
 

@@ -24,17 +24,9 @@ type Saved struct {
 func (g *Gate) JudgeSaved(before, after *Saved) *Report {
 	units, conflicts := benchfile.MergeUnits(before.Run, after.Run)
 	faults := slices.Concat(before.Faults(), after.Faults(), conflicts, g.mixed(before, units), g.mixed(after, units))
-	// Two files without an ending were both trimmed. If only one lacks it, that
-	// run was killed; but a baseline may well be kept as bare results.
-	stops := func(s *Saved) {
-		faults = append(faults, fmt.Sprintf("%s:%d: the run stops without the PASS that the other one ends with, so it may have been killed; run it again, and save all of its output", s.File, s.EndLine))
-	}
-	switch {
-	case before.Results == 0 || after.Results == 0:
-	case before.Ending == benchfile.Passed && (after.Ending == benchfile.Stopped || after.Ending == benchfile.Unmarked):
-		stops(after)
-	case before.Ending == benchfile.Stopped && after.Ending == benchfile.Passed:
-		stops(before)
+	if s := killed(before, after); s != nil {
+		faults = append(faults, fmt.Sprintf("%s:%d: the run stops without the PASS that the other one ends with, "+
+			"so it may have been killed; run it again, and save all of its output", s.File, s.EndLine))
 	}
 
 	r := &Report{Old: before.Label, New: after.Label}
@@ -50,9 +42,24 @@ func (g *Gate) JudgeSaved(before, after *Saved) *Report {
 	}
 	r.troubles = append(troubles, r.troubles...)
 	if r.judged() == 0 && len(r.Budgets) == 0 && r.Verdict() == Pass {
-		r.Trouble("nothing was judged: the runs share no benchmark with a unit that has a direction and is not ignored", "")
+		r.Trouble("nothing was judged: "+
+			"the runs share no benchmark with a unit that has a direction and is not ignored", "")
 	}
 	return r
+}
+
+// killed returns the run that seems to have been killed, or nil. Two files without
+// an ending were both trimmed, and a baseline may well be kept as bare results.
+func killed(before, after *Saved) *Saved {
+	switch {
+	case before.Results == 0 || after.Results == 0:
+		return nil
+	case before.Ending == benchfile.Passed && (after.Ending == benchfile.Stopped || after.Ending == benchfile.Unmarked):
+		return after
+	case before.Ending == benchfile.Stopped && after.Ending == benchfile.Passed:
+		return before
+	}
+	return nil
 }
 
 // mixed describes the benchmarks of s whose samples come from different runs or

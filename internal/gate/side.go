@@ -84,7 +84,8 @@ func (s *Side) Add(r *benchfmt.Result) {
 	for _, v := range r.Values {
 		i := slices.IndexFunc(b.units, func(s samples) bool { return s.unit == v.Unit })
 		if i < 0 {
-			i, b.units = len(b.units), append(b.units, samples{v.Unit, make([]float64, 0, 10)})
+			i = len(b.units)
+			b.units = append(b.units, samples{v.Unit, make([]float64, 0, 10)}) // -count 10 is usual
 		}
 		b.units[i].values = append(b.units[i].values, v.Value)
 	}
@@ -97,7 +98,8 @@ func (s *Side) benchmark(id ID) *benchmark {
 			s.byID = map[ID]*benchmark{}
 		}
 		b = &benchmark{ID: id, context: s.context}
-		s.byID[id], s.benchmarks = b, append(s.benchmarks, b)
+		s.byID[id] = b
+		s.benchmarks = append(s.benchmarks, b)
 	}
 	return b
 }

@@ -66,7 +66,7 @@ func unpaired(c Cell, n int) Row {
 	mayBeLuck := flickers && len(c.Old) < minSavedTimes
 
 	switch {
-	case !c.Rule.exceeded(e.Change), c.isRounding(was, is):
+	case !c.Rule.exceeded(e.Change), c.isRounding(was, is): // it stays fine
 	case c.Rule.beyond(0, e.Low) && c.Rule.beyond(0, e.High) && !mayBeLuck:
 		e.Status = Regressed
 	default:

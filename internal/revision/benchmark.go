@@ -56,6 +56,9 @@ func (p *pkg) withCPU(cpu string) testbin.Binary {
 	return b
 }
 
+// runBinary is a variable so that tests can sample on a virtual clock.
+var runBinary = testbin.Binary.Run
+
 // runOnce runs n iterations of a benchmark, in a fresh process of one side.
 func (c *Comparison) runOnce(ctx context.Context, b *benchmark, side *pkg, n int) (run, error) {
 	if side.err != nil {
@@ -63,12 +66,12 @@ func (c *Comparison) runOnce(ctx context.Context, b *benchmark, side *pkg, n int
 	}
 	request := testbin.Request{Name: b.name, Benchtime: fmt.Sprint(n, "x"), Timeout: c.Timeout}
 	start := time.Now()
-	out, err := side.withCPU(b.cpu).Run(ctx, request)
+	out, err := runBinary(side.withCPU(b.cpu), ctx, request)
 	wall := time.Since(start)
 	if err != nil {
 		return run{}, err
 	}
-	results, printed := parse(out)
+	results, printed := benchfile.Parse(out)
 	// What a benchmark prints may look like the result of another.
 	results = slices.DeleteFunc(results, func(r *benchfmt.Result) bool {
 		name := "Benchmark" + string(r.Name)

@@ -64,7 +64,7 @@ func (c *Comparison) extend(ctx context.Context, b *benchmark, need gate.Need) e
 	if need.Short {
 		limit := carefulRound
 		if need.Urgency == gate.Owed {
-			limit = quickRound
+			limit = quickRound // every benchmark is owed these, so they must be cheap
 		}
 		if err := c.addShort(ctx, b, limit); err != nil {
 			return err
@@ -95,7 +95,8 @@ func (c *Comparison) addShort(ctx context.Context, b *benchmark, limit time.Dura
 func (c *Comparison) ramp(ctx context.Context, b *benchmark, goal float64) (steps []step, last pair, err error) {
 	var first pair
 	for n := float64(max(c.Iterations, 1)); n > 0; n = nextIterations(steps, goal) {
-		if last, err = c.runPair(ctx, b, int(n)); err != nil {
+		last, err = c.runPair(ctx, b, int(n))
+		if err != nil {
 			return nil, last, err
 		}
 		if steps == nil {
@@ -130,7 +131,7 @@ func nextIterations(steps []step, goal float64) float64 {
 		more, longer := last.n/before.n, last.seconds/before.seconds
 		switch {
 		case longer > math.Pow(more, 1.5) && more > 1.5:
-			growth = math.Sqrt(growth)
+			growth = math.Sqrt(growth) // the time may go with the square of b.N
 		case once > nearly*last.seconds && longer < 1.1:
 			growth = max(growth, 4) // the loop is still nothing beside the set-up
 		}

@@ -56,7 +56,9 @@ func (c *Comparison) readInputs(ctx context.Context, packages []*pkg) snapshot {
 			importPaths = append(importPaths, p.importPath)
 		}
 		inputs, _ := group[0].builder.Inputs(ctx, importPaths) // the build meets the same error
-		changed, deps, seen := map[string]bool{}, map[string][]string{}, map[string]bool{}
+		changed := map[string]bool{}                           // by import path
+		deps := map[string][]string{}                          // likewise
+		seen := map[string]bool{}                              // by directory
 		for _, input := range inputs {
 			deps[input.ImportPath] = input.Deps
 			if !checkout.Within(c.checkout.Root, input.Dir) {
@@ -107,11 +109,7 @@ func (c *Comparison) changedDirs() (dirs map[string]bool, reachesAll bool) {
 			dirs[filepath.Dir(file)] = true
 		}
 		isManifest := slices.Contains([]string{"go.mod", "go.work", "modules.txt"}, filepath.Base(file))
-		reachesAll = reachesAll || c.isFixture(file) || isManifest
+		reachesAll = reachesAll || c.checkout.IsFixture(filepath.Dir(file)) || isManifest
 	}
 	return dirs, reachesAll
-}
-
-func (c *Comparison) isFixture(file string) bool {
-	return strings.Contains(filepath.ToSlash(strings.TrimPrefix(file, c.checkout.Root)), "/testdata/")
 }

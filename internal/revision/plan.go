@@ -108,7 +108,8 @@ func (p functionPlan) addRunning() (compared bool) {
 		if err := p.baseFault(l); err != nil {
 			p.fact(b.ID, gate.FailsInBase, err)
 		} else if p.was.has(l) {
-			b.old, compared = p.f.old, true
+			b.old = p.f.old
+			compared = true
 		}
 		p.keep(b)
 	}
@@ -168,7 +169,7 @@ func (p functionPlan) addMissing(anyCompared bool) {
 	}
 	for _, name := range missing {
 		switch {
-		case p.is.failure(name) != nil || p.is.failsWithin(name):
+		case p.is.failure(name) != nil || p.is.failsWithin(name): // addRunning has recorded that
 		case lookUp(p.is.skipped, name):
 			p.record(name, gate.Skips, nil)
 		case anyCompared || p.isDeleted():
@@ -198,7 +199,7 @@ func (p functionPlan) addIdle() {
 	empty := p.was.started[p.f.name] && len(p.was.leaves)+len(p.was.skipped)+len(p.was.failures) == 0
 	p.found.BaseHasBenchmarks = p.found.BaseHasBenchmarks || !empty
 	switch {
-	case p.was.started[p.f.name] || len(p.is.leaves)+len(p.is.failures) > 0:
+	case p.was.started[p.f.name] || len(p.is.leaves)+len(p.is.failures) > 0: // it is not idle
 	case p.isDeleted():
 		p.record(p.f.name, gate.Deleted, nil)
 	case p.was.err != nil && old.source.builds(p.f.name):

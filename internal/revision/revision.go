@@ -169,7 +169,7 @@ func (c *Comparison) checkDiffers(functions []function) error {
 	for file := range c.checkout.Changed {
 		// A stray file, such as the log of this very run, is no change.
 		isSource := slices.Contains([]string{".go", ".s", ".c", ".h", ".mod", ".work"}, filepath.Ext(file))
-		if !c.checkout.Untracked[file] || isSource || c.isFixture(file) {
+		if !c.checkout.Untracked[file] || isSource || c.checkout.IsFixture(filepath.Dir(file)) {
 			return nil
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/waitbench/waitbench/internal/benchfile"
 	"github.com/waitbench/waitbench/internal/gate"
 	"github.com/waitbench/waitbench/internal/testbin"
 )
@@ -35,12 +36,12 @@ func (c *Comparison) allowance(need gate.Need) time.Duration {
 		budget = max(budget, minBudget)
 		budget += time.Duration(need.Extra * float64(budget))
 	}
-	switch u := need.Urgency; {
-	case u == gate.Idle:
+	switch {
+	case need.Urgency == gate.Idle:
 		return budget * 2 / 3
-	case u == gate.Suspect || c.Budget > 0:
+	case need.Urgency == gate.Suspect || c.Budget > 0:
 		return budget
-	case u == gate.Alarming:
+	case need.Urgency == gate.Alarming:
 		return 2 * budget // the default stretches, rather than end in trouble
 	}
 	return math.MaxInt64
@@ -57,7 +58,8 @@ func (c *Comparison) sample(ctx context.Context, g *gate.Gate) {
 			continue
 		}
 		c.Progress(i, len(c.benchmarks), "round 1: "+b.name)
-		glance := b.old != nil && b.new.unchanged && b.old.place == b.new.place && c.Iterations == 0
+		unchanged := b.old != nil && b.new.unchanged && b.old.place == b.new.place
+		glance := unchanged && c.Iterations == 0
 		c.giveUpOn(ctx, b, c.start(ctx, b, glance))
 	}
 
@@ -125,7 +127,7 @@ func (c *Comparison) needsVerbose(ctx context.Context, b *benchmark, side *pkg) 
 		return false
 	}
 	parts, err := side.withCPU(b.cpu).Survey(ctx, testbin.Selection{Bench: testbin.ExactPattern(b.name)}, c.Timeout)
-	results, _ := parse(parts[len(parts)-1].Output)
+	results, _ := benchfile.Parse(parts[len(parts)-1].Output)
 	return err == nil && len(results) > 0
 }
 

@@ -1,15 +1,12 @@
 package revision
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"maps"
 	"slices"
 	"strings"
-
-	"golang.org/x/perf/benchfmt"
 
 	"github.com/waitbench/waitbench/internal/benchfile"
 	"github.com/waitbench/waitbench/internal/testbin"
@@ -46,7 +43,7 @@ func functionOf(name string) string {
 func isWithin(name, parent string) bool { return strings.HasPrefix(name+"/", parent+"/") }
 
 // lookUp returns what m has for a benchmark, or for the nearest one above it.
-func lookUp[V comparable](m map[string]V, name string) (v V) {
+func lookUp[V any](m map[string]V, name string) (v V) {
 	for {
 		if v, ok := m[name]; ok {
 			return v
@@ -138,6 +135,7 @@ func (c *Comparison) survey(ctx context.Context, p *pkg, cpu string) *survey {
 		}
 		s.failures[culprit] = err
 		selection.Except = append(selection.Except, culprit)
+		// The functions that are done need not run again.
 		for _, part := range parts[1:] {
 			if part.Name == functionOf(part.Name) && part.Name != function {
 				selection.Except = append(selection.Except, part.Name)
@@ -147,7 +145,8 @@ func (c *Comparison) survey(ctx context.Context, p *pkg, cpu string) *survey {
 	// Samples are not taken under -test.v, and a benchmark may skip only there.
 	for _, name := range slices.Sorted(maps.Keys(s.skipped)) {
 		out, err := binary.Run(ctx, testbin.Request{Name: name, Benchtime: "1x", Timeout: c.Timeout})
-		if results, _ := parse(out); err == nil && len(results) > 0 {
+		results, _ := benchfile.Parse(out)
+		if err == nil && len(results) > 0 {
 			delete(s.skipped, name)
 			s.addLeaf(leaf{name: name, printed: string(results[0].Name)})
 		}
@@ -161,11 +160,12 @@ func (s *survey) read(parts []testbin.Part, err error) (culprit string, _ error)
 	twins := map[string]int{}
 	finished, failed := false, false
 	for _, part := range parts {
-		results, run := parse(part.Output)
+		results, run := benchfile.Parse(part.Output)
 		s.started[part.Name] = true
 		culprit = part.Name
 		if len(results) > 0 && part.Name != "" {
-			s.addLeaf(leaf{name: part.Name, twin: twins[part.Name], printed: string(results[len(results)-1].Name)})
+			printed := string(results[len(results)-1].Name) // any others are its own prints
+			s.addLeaf(leaf{name: part.Name, twin: twins[part.Name], printed: printed})
 			twins[part.Name]++
 			culprit = functionOf(part.Name) // this one is done, so what fails next is its parent
 		}
@@ -204,15 +204,4 @@ func (s *survey) addFailure(name string, output []byte) {
 	if !s.failsWithin(name) {
 		s.failures[name] = &testbin.RunError{Err: errReportsFailure, Output: output}
 	}
-}
-
-// parse returns the results that a process printed, and what else it said.
-func parse(out []byte) ([]*benchfmt.Result, *benchfile.Run) {
-	var results []*benchfmt.Result
-	reader := benchfile.Reader{Result: func(r *benchfmt.Result) { results = append(results, r.Clone()) }}
-	run, err := reader.Read(bytes.NewReader(out), "output")
-	if err != nil {
-		return nil, &benchfile.Run{Ending: benchfile.CutOff} // a line is too long
-	}
-	return results, run
 }

@@ -87,7 +87,9 @@ func (t *tree) list(ctx context.Context, q query) ([]*pkg, error) {
 			p.source = scan(l.Dir)
 		}
 		p.source.excluded = l.IgnoredGoFiles
-		p.listed, p.importPath, p.builder = true, l.ImportPath, builder
+		p.listed = true
+		p.importPath = l.ImportPath
+		p.builder = builder
 		packages = append(packages, p)
 	}
 	return packages, nil

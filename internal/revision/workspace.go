@@ -36,11 +36,15 @@ func (t *tree) workspaceSetting(b testbin.Builder) (_ []string, err error) {
 		}
 		file, err = t.checkout.RewriteWorkspace(file, t.checkout.Redirect)
 	}
-	if errors.Is(err, os.ErrNotExist) || err == nil && !usesModule(file, moduleOf(b.Dir)) {
-		file, err = "off", nil
-	}
-	if err != nil || file == found {
+	switch {
+	case errors.Is(err, os.ErrNotExist): // the base has none
+		file = "off"
+	case err != nil:
 		return nil, err
+	case !usesModule(file, moduleOf(b.Dir)):
+		file = "off"
+	case file == found:
+		return nil, nil
 	}
 	return []string{"GOWORK=" + file}, nil
 }
