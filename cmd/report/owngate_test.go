@@ -29,8 +29,12 @@ func TestOwnGate(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	sequential := strings.Replace(readFile(t, source), "requestTogether(items...)", "requestInTurn(items...)", 1)
-	overlay, _ := json.Marshal(map[string]map[string]string{"Replace": {source: write("chapter.go", []byte(sequential))}})
+	before, after, ok := strings.Cut(readFile(t, source), "Loop: eachItemAll,")
+	if !ok {
+		t.Fatalf("%s no longer has the text that this test edits", source)
+	}
+	edited := write("chapter.go", []byte(before+"Loop: eachItemSequential,"+after))
+	overlay, _ := json.Marshal(map[string]map[string]string{"Replace": {source: edited}})
 
 	run, err := exec.Command("go", "test", "-vet=off", "-overlay", write("overlay.json", overlay),
 		"../../bench", "-run=^$", "-bench=.", "-benchtime=1x", "-clock=virtual").CombinedOutput()
@@ -40,7 +44,8 @@ func TestOwnGate(t *testing.T) {
 	gate := exec.Command("report", "gate", "../../results/virtual.txt", write("new.txt", run))
 	gate.Env = append(os.Environ(), "GITHUB_STEP_SUMMARY=")
 	out, _ := gate.CombinedOutput()
-	want := regexp.MustCompile(`(?s)^FAIL: 2 regressions \(.*EachItem/engine=loop/style=all\S* +wait-sec/op +200.0 ms +800.0 ms`)
+	want := regexp.MustCompile(`(?s)^FAIL: 2 regressions \(.*` +
+		`EachItem/engine=loop/style=all\S* +wait-sec/op +200.0 ms +800.0 ms`)
 	if gate.ProcessState.ExitCode() != int(exitFailed) || !want.Match(out) {
 		t.Errorf("%v:\n%.2000s", gate.ProcessState, out)
 	}
