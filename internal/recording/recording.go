@@ -68,13 +68,17 @@ func (r *Reader) read(in *bufio.Reader) (notes []string, err error) {
 		}
 		in = bufio.NewReader(unzipped)
 	}
+	if isTraceHeader(head(in)) {
+		traced, err := readExecutionTrace(in)
+		r.found.Requests = append(r.found.Requests, traced.Requests...)
+		return traced.Notes, err
+	}
 	return r.spans.read(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
 }
 
 // head returns the bytes that tell formats apart, and leaves them to be read.
 func head(in *bufio.Reader) []byte {
-	const size = 16
-	b, _ := in.Peek(size) // the next read meets the same error
+	b, _ := in.Peek(traceHeaderSize) // the next read meets the same error
 	return b
 }
 

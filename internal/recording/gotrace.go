@@ -1,0 +1,147 @@
+package recording
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"golang.org/x/exp/trace"
+)
+
+// A Go execution trace knows nothing of requests. It says when each goroutine
+// blocked, made a system call, or started or woke another, and with what stack.
+// The files gotrace_*.go work out the rest:
+//
+//	origin      whose code a frame is
+//	stack       what a stack shows a goroutine to be doing
+//	wait        which of those doings make up one wait
+//	goroutine   which request a goroutine works for
+//	request     the requests, once the whole trace is known
+
+// readExecutionTrace reads one Go execution trace, or several in a row.
+func readExecutionTrace(in io.Reader) (Recording, error) {
+	var (
+		requests []tracedTimeline
+		cutOff   bool
+	)
+	traces := traceSplitter{in: bufio.NewReaderSize(in, 64<<10)}
+	for traces.next() {
+		t := newTracker()
+		err := t.read(&traces)
+		switch {
+		case traces.err != nil && !errors.Is(traces.err, io.ErrUnexpectedEOF):
+			return Recording{}, traces.err
+		case err != nil && !traces.ended:
+			return Recording{}, err
+		}
+		cutOff = cutOff || err != nil || traces.err != nil || !t.started
+		requests = append(requests, t.finish()...)
+	}
+
+	r := withoutFragments(requests)
+	if cutOff {
+		r.Notes = append(r.Notes, "it is cut off. Go writes a trace in parts of about a second, "+
+			"and only the whole parts are used; let the program call trace.Stop, or the download finish")
+	}
+	return r, nil
+}
+
+// read follows the events of one trace.
+func (t *tracker) read(in io.Reader) (err error) {
+	defer func() {
+		// Package trace panics on some damage, such as a reference to a missing string.
+		if p := recover(); p != nil {
+			err = damagedTrace(fmt.Errorf("%v", p))
+		}
+	}()
+	events, err := trace.NewReader(in)
+	if err != nil {
+		return damagedTrace(err)
+	}
+	for {
+		event, err := events.ReadEvent()
+		if err == io.EOF { //nolint:errorlint // a wrapped io.EOF is a trace that ends too soon
+			return nil
+		}
+		if err != nil {
+			return damagedTrace(err)
+		}
+		t.follow(&event)
+	}
+}
+
+func damagedTrace(err error) error {
+	cause, _, _ := strings.Cut(err.Error(), "\n") // the parser's whole state may follow
+	if strings.Contains(cause, "unsupported") {
+		return fmt.Errorf("cannot read this execution trace: %s. If a newer Go wrote it, update report", cause)
+	}
+	return fmt.Errorf("the execution trace is damaged: %s. Record it again, and copy it as a binary file", cause)
+}
+
+// A trace begins with a header such as "go 1.26 trace\x00\x00\x00".
+const (
+	traceHeaderStart = "go 1."
+	traceHeaderEnd   = " trace\x00\x00\x00"
+	traceHeaderSize  = 16
+)
+
+func isTraceHeader(b []byte) bool {
+	return bytes.HasPrefix(b, []byte(traceHeaderStart)) && bytes.HasSuffix(b, []byte(traceHeaderEnd))
+}
+
+// A traceSplitter reads traces that were pasted together, one at a time.
+type traceSplitter struct {
+	in      *bufio.Reader
+	atStart bool  // of a trace, whose own header does not end it
+	ended   bool  // Read has returned io.EOF for this trace
+	err     error // from in, other than io.EOF
+}
+
+// next moves on to the next trace, and reports whether there is one.
+func (s *traceSplitter) next() bool {
+	s.atStart, s.ended = true, false
+	return len(s.peek(1)) > 0
+}
+
+// Read reads as far as the header of the next trace.
+func (s *traceSplitter) Read(p []byte) (int, error) {
+	n := min(len(p), s.in.Size()-traceHeaderSize)
+	ahead := s.peek(n + traceHeaderSize)
+	from := 0
+	if s.atStart {
+		from = min(1, len(ahead))
+	}
+	n = min(n, from+nextTraceHeader(ahead[from:]))
+	if n == 0 {
+		s.ended = true
+		return 0, io.EOF
+	}
+	s.atStart = false
+	return s.in.Read(p[:n])
+}
+
+func (s *traceSplitter) peek(n int) []byte {
+	ahead, err := s.in.Peek(n)
+	if err != nil && !errors.Is(err, io.EOF) {
+		s.err = err
+	}
+	return ahead
+}
+
+// nextTraceHeader returns the index of the first header in data, or len(data).
+func nextTraceHeader(data []byte) int {
+	for from := 0; ; {
+		i := bytes.Index(data[from:], []byte(traceHeaderEnd))
+		if i < 0 {
+			return len(data)
+		}
+		from += i + len(traceHeaderEnd)
+		start := from - traceHeaderSize
+		if start >= 0 && isTraceHeader(data[start:from]) {
+			return start
+		}
+	}
+}

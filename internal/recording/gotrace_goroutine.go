@@ -1,0 +1,276 @@
+package recording
+
+import (
+	"slices"
+
+	"golang.org/x/exp/trace"
+)
+
+// A tracker follows the goroutines of one trace, event by event.
+type tracker struct {
+	stacks     stackTable
+	goroutines map[trace.GoID]*tracedGoroutine // those that are alive
+	tasks      map[trace.TaskID]*tracedRequest // those that are open; a subtask has its parent's request
+	allTasks   []*tracedRequest
+	waits      []*tracedWait
+	now        trace.Time
+	started    bool // it has seen a goroutine
+}
+
+func newTracker() *tracker {
+	return &tracker{
+		stacks:     stackTable{recent: make(map[stackUse]*tracedStack), all: make(map[string]*tracedStack)},
+		goroutines: make(map[trace.GoID]*tracedGoroutine),
+		tasks:      make(map[trace.TaskID]*tracedRequest),
+	}
+}
+
+// A tracedGoroutine is what is known of a goroutine.
+type tracedGoroutine struct {
+	id        trace.GoID
+	startedAt *tracedStack     // the nearest go statement behind it with a line of the user's
+	routers   int              // frames that route a request, behind it
+	branch    *tracedGoroutine // it or its ancestor that was started by the request's own goroutine
+
+	request *tracedRequest   // nil until it needs one
+	tasks   []*tracedRequest // that it has begun or has a region of; the last open one goes before request
+	call    *tracedWait      // its latest
+
+	idleUntil  trace.Time // when it first ran, or was last seen between a server's calls
+	seenIdle   bool       // what it has done since idleUntil is all in the trace
+	lastActive trace.Time
+
+	serves   bool // it runs a server's loop
+	helps    bool // it descends from a client's own goroutine
+	accepted bool // the next goroutine that it starts is for a new connection
+	alive    bool
+
+	blocked      *tracedStack // where it is blocked or in a system call, if it is
+	blockedSince trace.Time
+	blockedFor   *tracedWait
+
+	pausedAt *tracedStack // where it last slept or received, outside any call
+	woken    bool         // from that pause, by another goroutine
+}
+
+func (t *tracker) goroutine(id trace.GoID) *tracedGoroutine {
+	g := t.goroutines[id]
+	if g == nil {
+		g = &tracedGoroutine{id: id, alive: true}
+		t.goroutines[id], t.started = g, true
+	}
+	return g
+}
+
+func (t *tracker) follow(e *trace.Event) {
+	t.now = e.Time()
+	switch e.Kind() {
+	case trace.EventSync:
+		clear(t.stacks.recent)
+	case trace.EventStateTransition:
+		change := e.StateTransition()
+		if change.Resource.Kind == trace.ResourceGoroutine {
+			t.transition(e, &change)
+		}
+	case trace.EventTaskBegin:
+		t.beginTask(t.goroutine(e.Goroutine()), e.Task())
+	case trace.EventTaskEnd:
+		t.endTask(e.Task().ID)
+	case trace.EventRegionBegin:
+		if r := t.tasks[e.Region().Task]; r != nil {
+			t.goroutine(e.Goroutine()).enter(r)
+		}
+	case trace.EventRegionEnd:
+		if r := t.tasks[e.Region().Task]; r != nil {
+			t.goroutine(e.Goroutine()).leave(r)
+		}
+	}
+}
+
+func (t *tracker) transition(e *trace.Event, change *trace.StateTransition) {
+	from, to := change.Goroutine()
+	if from == to { // each part of a trace begins by repeating the states
+		return
+	}
+	g := t.goroutine(change.Resource.Goroutine())
+	if g.idleUntil == 0 && to != trace.GoWaiting {
+		g.idleUntil = t.now
+	}
+	switch {
+	case from == trace.GoNotExist:
+		g.seenIdle = true
+		if e.Goroutine() > 0 && e.Goroutine() != g.id {
+			t.start(g, t.goroutine(e.Goroutine()), t.stacks.lookUp(e.Stack(), startsGoroutine))
+		}
+	case to == trace.GoNotExist:
+		t.exit(g)
+	case from == trace.GoRunning && to == trace.GoWaiting:
+		t.block(g, t.stacks.lookUp(e.Stack(), blocks))
+	case from == trace.GoRunning && to == trace.GoSyscall:
+		t.block(g, t.stacks.lookUp(e.Stack(), callsSystem))
+	case from == trace.GoWaiting && e.Goroutine() > 0:
+		waker := t.stacks.lookUp(e.Stack(), wakesGoroutine)
+		t.actAtOnce(t.goroutine(e.Goroutine()), waker)
+		t.resume(g, waker)
+	case from == trace.GoWaiting || from == trace.GoSyscall:
+		t.resume(g, nil)
+	}
+}
+
+// act notes that g does s, and returns the wait that this is a step of, if any.
+func (t *tracker) act(g *tracedGoroutine, s *tracedStack) *tracedWait {
+	g.lastActive = t.now
+	g.accepted = g.accepted || s.accepts
+	switch {
+	case s.betweenCalls:
+		t.endHandler(g)
+		g.serves, g.idleUntil, g.seenIdle = true, t.now, true
+		return nil
+	case s.inHandler || g.serves && len(s.frames) > 0: // a deep stack lacks its outer frames
+		t.beginHandler(g)
+	case g.helps:
+		return nil
+	}
+	return t.waitFor(g, s)
+}
+
+func (t *tracker) actAtOnce(g *tracedGoroutine, s *tracedStack) {
+	if w := t.act(g, s); w != nil {
+		w.took(s, t.now, t.now, nil)
+	}
+}
+
+func (t *tracker) block(g *tracedGoroutine, s *tracedStack) {
+	g.blocked, g.blockedSince, g.blockedFor = s, t.now, t.act(g, s)
+	if g.blockedFor == nil && s.pauses() {
+		g.pausedAt, g.woken = s, false
+	}
+}
+
+// resume ends a block or a system call. If another goroutine ends it, waker is its stack.
+func (t *tracker) resume(g *tracedGoroutine, waker *tracedStack) {
+	s := g.blocked
+	g.blocked = nil
+	switch {
+	case s == nil: // it began before the trace
+	case s.betweenCalls:
+		g.idleUntil = t.now
+	case g.blockedFor != nil:
+		g.blockedFor.took(s, g.blockedSince, t.now, waker)
+	case s.pauses() && waker != nil && !s.isIn("time.Sleep"):
+		g.woken = true
+	case s.pauses(): // only a timer sends on a channel from no goroutine
+		t.sleep(g, s)
+	}
+}
+
+// sleep records that g has been asleep at s until now.
+func (t *tracker) sleep(g *tracedGoroutine, s *tracedStack) *tracedWait {
+	if g.helps || s.helps || s.betweenCalls {
+		return nil
+	}
+	w := t.beginWait(g, sleepService, s, g.blockedSince)
+	w.end = t.now
+	t.count(w)
+	return w
+}
+
+// start notes that parent starts g at s.
+func (t *tracker) start(g, parent *tracedGoroutine, s *tracedStack) {
+	t.actAtOnce(parent, s)
+	accepted := parent.accepted
+	parent.accepted = false
+	// The goroutine of a connection, a call of a handler, a test or a benchmark stands alone.
+	if accepted || s.betweenCalls || s.isIn("testing.") {
+		return
+	}
+	if s.helps || s.step != noStep || parent.helps && !s.inHandler {
+		g.helps = true
+		return
+	}
+
+	g.request = t.requestOf(parent, s)
+	g.routers = parent.routers + s.routers
+	g.startedAt, g.branch = parent.startedAt, parent.branch
+	if s.toUser > 0 {
+		g.startedAt = s
+	}
+	if parent == g.request.main || g.request != parent.request {
+		g.branch = g
+	}
+}
+
+func (t *tracker) exit(g *tracedGoroutine) {
+	t.endHandler(g)
+	g.alive, g.lastActive, g.call, g.blockedFor = false, t.now, nil, nil
+	delete(t.goroutines, g.id)
+}
+
+// requestOf returns the request that g works for as it does s.
+func (t *tracker) requestOf(g *tracedGoroutine, s *tracedStack) *tracedRequest {
+	g.dropEndedTasks()
+	if len(g.tasks) > 0 {
+		return g.tasks[len(g.tasks)-1]
+	}
+	if g.request == nil {
+		g.request = &tracedRequest{scope: goroutineScope, main: g, start: g.idleUntil, fromStart: g.seenIdle}
+	}
+	g.request.nameAfter(s, g.routers+s.routers)
+	return g.request
+}
+
+func (t *tracker) beginHandler(g *tracedGoroutine) {
+	if !g.handles() {
+		g.request = &tracedRequest{scope: handlerScope, main: g, start: g.idleUntil, fromStart: g.seenIdle}
+		g.helps, g.routers, g.startedAt, g.branch = false, 0, nil, nil
+	}
+}
+
+func (t *tracker) endHandler(g *tracedGoroutine) {
+	if g.handles() {
+		g.request.end, g.request.ended = t.now, true
+		g.request, g.call = nil, nil
+	}
+}
+
+// handles reports whether g is in a call of a handler.
+func (g *tracedGoroutine) handles() bool {
+	return g.request != nil && g.request.scope == handlerScope && g.request.main == g
+}
+
+func (t *tracker) beginTask(g *tracedGoroutine, task trace.Task) {
+	r := t.tasks[task.Parent]
+	if r == nil || r.ended {
+		r = &tracedRequest{scope: taskScope, task: task, main: g, start: t.now, fromStart: true}
+		t.allTasks = append(t.allTasks, r)
+	}
+	t.tasks[task.ID] = r
+	g.enter(r)
+}
+
+func (t *tracker) endTask(id trace.TaskID) {
+	if r := t.tasks[id]; r != nil && r.task.ID == id {
+		r.end, r.ended = t.now, true
+	}
+	delete(t.tasks, id)
+}
+
+func (g *tracedGoroutine) enter(task *tracedRequest) {
+	g.dropEndedTasks()
+	g.tasks = append(g.tasks, task)
+}
+
+func (g *tracedGoroutine) leave(task *tracedRequest) {
+	for i, r := range slices.Backward(g.tasks) {
+		if r == task {
+			g.tasks = slices.Delete(g.tasks, i, i+1)
+			return
+		}
+	}
+}
+
+func (g *tracedGoroutine) dropEndedTasks() {
+	for len(g.tasks) > 0 && g.tasks[len(g.tasks)-1].ended {
+		g.tasks = g.tasks[:len(g.tasks)-1]
+	}
+}

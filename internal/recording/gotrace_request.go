@@ -1,0 +1,291 @@
+package recording
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/exp/trace"
+
+	"github.com/waitbench/waitbench/internal/callsite"
+	"github.com/waitbench/waitbench/internal/timeline"
+)
+
+// A requestScope is what a request is in the program.
+type requestScope int
+
+const (
+	goroutineScope requestScope = iota
+	handlerScope
+	taskScope
+)
+
+// A tracedRequest is a task, a call of a handler, or a goroutine with those that it starts.
+type tracedRequest struct {
+	scope      requestScope
+	task       trace.Task
+	main       *tracedGoroutine
+	start, end trace.Time
+	fromStart  bool // the trace has its beginning
+	ended      bool // at end, if it is a task or a handler
+	brief      bool // it is one turn of its goroutine, and ends with its last wait
+
+	named   *tracedStack // the stack that it takes its kind from
+	routers int          // behind and in that stack
+	waits   []*tracedWait
+}
+
+// nameAfter offers a stack to take the kind from. The more routers and
+// middleware a stack has passed, the nearer it is to a handler's own function.
+func (r *tracedRequest) nameAfter(s *tracedStack, routers int) {
+	if r.named == nil || r.scope == handlerScope && s.routers > 0 && routers > r.routers {
+		r.named, r.routers = s, routers
+	}
+}
+
+// A tracedTimeline is a finished request.
+type tracedTimeline struct {
+	Request
+	whole bool // it began and ended within the trace
+}
+
+// finish returns the requests of the trace, in order of start.
+func (t *tracker) finish() []tracedTimeline {
+	t.closeOpenWaits()
+	slices.SortStableFunc(t.waits, func(a, b *tracedWait) int {
+		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.goroutine.id, b.goroutine.id))
+	})
+	names := waitNames{&t.stacks.sourceLayout, make(map[waitNameKey]waitName)}
+	waits := slices.DeleteFunc(t.waits, func(w *tracedWait) bool {
+		return w.service == sleepService && !names.of(w).own // the runtime or a library keeps house
+	})
+	waits = separateTicks(waits)
+	separateLeftovers(waits)
+
+	requests := t.allTasks
+	for _, w := range waits {
+		if w.request.scope != taskScope && len(w.request.waits) == 0 {
+			requests = append(requests, w.request)
+		}
+		w.request.waits = append(w.request.waits, w)
+	}
+	slices.SortStableFunc(requests, func(a, b *tracedRequest) int { return cmp.Compare(a.start, b.start) })
+
+	timelines := make([]tracedTimeline, len(requests))
+	for i, r := range requests {
+		timelines[i] = r.timeline(names, t.now)
+	}
+	return timelines
+}
+
+func (t *tracker) closeOpenWaits() {
+	for _, g := range t.goroutines {
+		if g.blocked == nil {
+			continue
+		}
+		w := g.blockedFor
+		if w == nil && g.blocked.isIn("time.Sleep") {
+			w = t.sleep(g, g.blocked)
+		}
+		if w != nil {
+			w.end, w.open = t.now, true
+		}
+	}
+}
+
+// isTick reports whether w only lets time pass until a goroutine's next turn.
+// A trace does not tell a ticker from a timer. But a ticker's loop does not end
+// by itself: it is still there when the trace ends, or is told to stop.
+func (w *tracedWait) isTick() bool {
+	g, s := w.goroutine, w.stack
+	switch {
+	case w.service != sleepService:
+		return false
+	case s.isIn("runtime.chanrecv2"): // a range over the channel
+		return true
+	case s != g.pausedAt, w.request.scope != goroutineScope && w.request.main == g:
+		return false
+	case s.runs("main.main"), s.runs("testing."): // their work is what the trace was taken for
+		return g.blocked == s && s.isIn("runtime.selectgo")
+	}
+	return g.alive || g.woken
+}
+
+// separateTicks removes the ticks from waits. What a goroutine does after each is
+// a request of its own: calls that are made once a second do not wait in a row.
+func separateTicks(waits []*tracedWait) []*tracedWait {
+	type turn struct {
+		start   trace.Time
+		tick    *tracedStack
+		request *tracedRequest
+	}
+	turns := make(map[*tracedGoroutine]*turn)
+	kept := waits[:0]
+	for _, w := range waits {
+		if w.isTick() {
+			turns[w.goroutine] = &turn{start: w.end, tick: w.stack}
+			continue
+		}
+		kept = append(kept, w)
+		if w.request.scope != goroutineScope && !w.isLeftover() {
+			continue
+		}
+		for _, g := range []*tracedGoroutine{w.goroutine, w.goroutine.branch, w.request.main} {
+			t := turns[g]
+			if t == nil {
+				continue
+			}
+			if t.request == nil {
+				t.request = &tracedRequest{main: g, start: t.start, fromStart: true, named: t.tick, brief: true}
+			}
+			w.request = t.request
+			break
+		}
+	}
+	return kept
+}
+
+// isLeftover reports whether w began after its task or handler had ended.
+func (w *tracedWait) isLeftover() bool { return w.request.ended && w.start > w.request.end }
+
+// separateLeftovers gives a request of its own to each goroutine that went on
+// working, with those that it started, after its task or handler had ended.
+func separateLeftovers(waits []*tracedWait) {
+	type branch struct {
+		request   *tracedRequest
+		goroutine *tracedGoroutine
+	}
+	own := make(map[branch]*tracedRequest)
+	for _, w := range waits {
+		g := w.goroutine.branch
+		if g != nil && w.isLeftover() && own[branch{w.request, g}] == nil {
+			own[branch{w.request, g}] = &tracedRequest{main: g, start: g.idleUntil, fromStart: true, named: w.stack}
+		}
+	}
+	for _, w := range waits {
+		if r := own[branch{w.request, w.goroutine.branch}]; r != nil {
+			w.request = r
+		}
+	}
+}
+
+func (r *tracedRequest) timeline(names waitNames, traceEnd trace.Time) tracedTimeline {
+	end, ended := r.finalEnd(traceEnd)
+	t := timeline.Timeline{
+		Waits:   make([]timeline.Wait, 0, len(r.waits)),
+		Elapsed: end.Sub(r.start),
+		Main:    int(r.main.id),
+		Slack:   timeline.RealSlack,
+	}
+	for _, w := range r.waits {
+		name := names.of(w)
+		open := w.open || w.end > end
+		t.Waits = append(t.Waits, timeline.Wait{
+			Label:      name.label,
+			Start:      min(w.start, end).Sub(r.start),
+			End:        min(w.end, end).Sub(r.start),
+			Site:       name.Site,
+			Stack:      name.Stack,
+			Goroutine:  int(w.goroutine.id),
+			Query:      w.stack.queries,
+			Open:       open,
+			Unfinished: open || w.canceled,
+		})
+	}
+	return tracedTimeline{Request{Kind: r.kind(names.layout), Timeline: t}, r.fromStart && ended}
+}
+
+// finalEnd returns where r ends in the trace, and whether that is its true end.
+func (r *tracedRequest) finalEnd(traceEnd trace.Time) (end trace.Time, ended bool) {
+	if r.ended {
+		return r.end, true
+	}
+	if r.scope != goroutineScope {
+		return traceEnd, false
+	}
+	for _, w := range r.waits {
+		end = max(end, w.end)
+	}
+	if r.brief {
+		return end, end < traceEnd
+	}
+	return max(end, r.main.lastActive), !r.main.alive
+}
+
+// kind returns the name of the task, of the handler or of the goroutine's function.
+func (r *tracedRequest) kind(layout *sourceLayout) string {
+	if r.scope == taskScope {
+		return r.task.Type
+	}
+	frames := slices.Clone(r.named.frames)
+	if i := slices.IndexFunc(frames, isRouter); i >= 0 && r.scope == handlerScope {
+		if strings.HasSuffix(frames[i].Function, ".ServeHTTP") {
+			i++ // it may be the handler itself
+		}
+		frames = frames[:i]
+	}
+	slices.Reverse(frames)
+	return shortName(layout.nearest(frames).Function)
+}
+
+// waitNames works out the label and the place of each sort of wait once.
+type waitNames struct {
+	layout *sourceLayout
+	known  map[waitNameKey]waitName
+}
+
+type waitNameKey struct {
+	service          service
+	stack, startedAt *tracedStack
+}
+
+type waitName struct {
+	callsite.Place
+	label string
+	own   bool // the user's code is on the wait's own stack
+}
+
+func (n waitNames) of(w *tracedWait) waitName {
+	key := waitNameKey{w.service, w.stack, w.goroutine.startedAt}
+	if name, ok := n.known[key]; ok {
+		return name
+	}
+	frames := w.stack.outer()
+	name := waitName{Place: callsite.Of(frames, n.layout.originOf)}
+	name.own = name.Users > 0
+	if !name.own && key.startedAt != nil { // a library works for the user on a goroutine of its own
+		inLibrary := name.Stack
+		frames = key.startedAt.frames
+		name.Place = callsite.Of(frames, n.layout.originOf)
+		if inLibrary != "" { // this keeps the wait apart from others under the same line
+			name.Stack = inLibrary + " < " + name.Stack
+		}
+	}
+	name.label = fmt.Sprintf("%s in %s", w.service, shortName(n.layout.nearest(frames).Function))
+	n.known[key] = name
+	return name
+}
+
+// withoutFragments leaves out the requests that a trace has only a part of, as
+// they would pass for quick ones. It keeps one that is longer than all the whole
+// ones of its kind: that may be what a flight recorder was read for.
+func withoutFragments(requests []tracedTimeline) Recording {
+	longest := make(map[string]time.Duration)
+	for _, r := range requests {
+		if r.whole {
+			longest[r.Kind] = max(longest[r.Kind], r.Elapsed)
+		}
+	}
+	var rec Recording
+	for _, r := range requests {
+		if r.whole || r.Elapsed > longest[r.Kind] {
+			rec.Requests = append(rec.Requests, r.Request)
+		}
+	}
+	if n := len(requests) - len(rec.Requests); n > 0 {
+		rec.Notes = append(rec.Notes, fmt.Sprintf("requests left out for being under way as the trace began or ended: %d", n))
+	}
+	return rec
+}

@@ -1,0 +1,139 @@
+package recording
+
+import (
+	"golang.org/x/exp/trace"
+
+	"github.com/waitbench/waitbench/internal/timeline"
+)
+
+// A tracedWait is a sleep, or the steps that one goroutine takes in one call to a service.
+type tracedWait struct {
+	service    service
+	goroutine  *tracedGoroutine
+	request    *tracedRequest
+	start, end trace.Time
+	stack      *tracedStack // the step that stands for it
+	lastSend   *tracedStack
+
+	opened   bool // it has had its openStep
+	answered bool
+	counts   bool // it is more than a write that nobody waits for
+	canceled bool
+	open     bool // at the end of the trace
+}
+
+// waitFor returns the wait that the action s of g is a step of, if any.
+func (t *tracker) waitFor(g *tracedGoroutine, s *tracedStack) *tracedWait {
+	w := g.call
+	switch s.step {
+	case sendStep, openStep, awaitStep:
+		if w == nil || !w.goesOnWith(s, t.now) {
+			w = t.beginWait(g, s.service, s, t.now)
+		}
+		w.send(s)
+		if s.action == blocks || s.step == openStep {
+			t.count(w)
+		}
+		return w
+
+	case receiveStep:
+		switch {
+		case w != nil && w.service == s.service && w.repliesAt(s):
+		case s.service == execService: // the goroutine did other things while the process ran
+			w = t.beginWait(g, s.service, s, t.now)
+		default: // an idle read, or the rest of a reply after another wait: waits in a row stay in a row
+			return nil
+		}
+		if !w.answered && w.service == socketService {
+			w.stack = s // the user's own code waits where it reads
+		}
+		t.count(w)
+		return w
+	}
+
+	if w != nil && w.awaitsReaderAt(s) {
+		t.count(w)
+		return w
+	}
+	return nil
+}
+
+func (t *tracker) beginWait(g *tracedGoroutine, service service, s *tracedStack, start trace.Time) *tracedWait {
+	g.call = &tracedWait{service: service, goroutine: g, request: t.requestOf(g, s), start: start, end: start, stack: s}
+	return g.call
+}
+
+// count makes w one of the trace's waits.
+func (t *tracker) count(w *tracedWait) {
+	if !w.counts {
+		w.counts = true
+		t.waits = append(t.waits, w)
+	}
+}
+
+func (w *tracedWait) send(s *tracedStack) {
+	if !w.answered {
+		w.stack = s
+	}
+	w.lastSend = s
+	w.opened = w.opened || s.step == openStep
+}
+
+// goesOnWith reports whether s, a step other than receiving, belongs to the call w and not to the next.
+func (w *tracedWait) goesOnWith(s *tracedStack, now trace.Time) bool {
+	if s.service != w.service || w.lastSend == nil {
+		return false
+	}
+	shared, lines := s.fork(w.lastSend)
+	switch {
+	case s.service == httpService || s.service == grpcService:
+		return !w.answered && lines >= 0 && (s.step != openStep || !w.opened)
+	case w.answered:
+		// One call of a client may take several round trips: to connect, to log in,
+		// to prepare a statement and to run it. It moves forward through the client's code.
+		return lines > 0 && s.callers == w.lastSend.callers && shared >= s.callers
+	}
+	return w.counts || now.Sub(w.end) <= timeline.RealSlack
+}
+
+// repliesAt reports whether what s receives is a reply to w. On a bare socket, a
+// client reads further down the code than it writes. A server goes back up to read,
+// and is then idle.
+func (w *tracedWait) repliesAt(s *tracedStack) bool {
+	if w.service != socketService {
+		return true
+	}
+	_, lines := s.fork(w.lastSend)
+	return lines >= 0
+}
+
+// awaitsReaderAt reports whether s waits for another goroutine to read the reply
+// to w, as a client such as net/rpc does after it has written a request.
+func (w *tracedWait) awaitsReaderAt(s *tracedStack) bool {
+	if w.service != socketService || w.answered || !s.pauses() || s.toUser == 0 {
+		return false
+	}
+	shared, lines := s.fork(w.lastSend)
+	return lines >= 0 && s.toUser == w.lastSend.toUser && shared >= s.toUser
+}
+
+// pauses reports whether s sleeps or receives from a channel.
+func (s *tracedStack) pauses() bool {
+	return s.action == blocks && (s.isIn("runtime.selectgo") || s.isIn("runtime.chanrecv") || s.isIn("time.Sleep"))
+}
+
+// took adds to w its step s, which lasted from start to end. What ended a block is waker, if known.
+func (w *tracedWait) took(s *tracedStack, start, end trace.Time, waker *tracedStack) {
+	sends := s.step == sendStep || s.step == openStep
+	// To find the rest of a reply ready, long after its beginning, is not to wait.
+	if sends || !w.answered || end.Sub(start) > timeline.RealSlack || start.Sub(w.end) <= timeline.RealSlack {
+		w.end = end
+	}
+	if waker != nil && !w.answered && waker.calls("context.(*cancelCtx).cancel") {
+		w.canceled = true
+	}
+	// HTTP/1 wakes its caller once to say that the request is written.
+	if !sends && (waker == nil || !waker.runs("net/http.(*persistConn).writeLoop")) {
+		w.answered = true
+	}
+}

@@ -1,0 +1,465 @@
+package recording
+
+import (
+	"bufio"
+	"context"
+	"crypto/tls"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/rpc"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/sourcegraph/conc/iter"
+	"github.com/sourcegraph/conc/panics"
+)
+
+// Package recording is the user's code in these tests.
+
+// summary counts the waits of r by label, as in "3 sleep in naps, 1 HTTP in get".
+func summary(r Request) string {
+	var labels []string
+	counts := make(map[string]int)
+	for _, w := range r.Waits {
+		label := strings.Replace(w.Label, "recording.", "", 1)
+		if counts[label] == 0 {
+			labels = append(labels, label)
+		}
+		counts[label]++
+	}
+	for i, label := range labels {
+		labels[i] = fmt.Sprint(counts[label], " ", label)
+	}
+	return strings.Join(labels, ", ")
+}
+
+func ofKind(r Recording, kind string) []Request {
+	return slices.DeleteFunc(slices.Clone(r.Requests), func(r Request) bool {
+		return strings.TrimPrefix(r.Kind, "recording.") != kind
+	})
+}
+
+// wantWaits checks the summary of each request of a kind.
+func wantWaits(t *testing.T, r Recording, kind string, want ...string) {
+	t.Helper()
+	checkTimelines(t, r)
+	var got []string
+	for _, req := range ofKind(r, kind) {
+		got = append(got, summary(req))
+	}
+	if slices.Equal(got, want) {
+		return
+	}
+	for _, req := range r.Requests {
+		t.Logf("%s: %s", req.Kind, summary(req))
+	}
+	t.Fatalf("requests of %s: got %q, want %q", kind, got, want)
+}
+
+// wantOwnWaits checks the waits of a test's own goroutine, and returns their request.
+func wantOwnWaits(t *testing.T, r Recording, want string) Request {
+	t.Helper()
+	i := slices.IndexFunc(r.Requests, func(r Request) bool { return strings.HasPrefix(r.Kind, "recording.Test") })
+	if i < 0 {
+		t.Fatalf("the test has no request in %+v", r)
+	}
+	kind := strings.TrimPrefix(r.Requests[i].Kind, "recording.")
+	wantWaits(t, r, kind, want)
+	return r.Requests[i]
+}
+
+func wantKinds(t *testing.T, r Recording, want ...string) {
+	t.Helper()
+	for _, req := range r.Requests {
+		if !slices.Contains(want, strings.TrimPrefix(req.Kind, "recording.")) {
+			t.Errorf("unwanted request %s: %s", req.Kind, summary(req))
+		}
+	}
+}
+
+// lineBelow returns the place of the line after its call.
+func lineBelow() string {
+	_, file, line, _ := runtime.Caller(1)
+	return fmt.Sprintf("%s:%d", file[strings.LastIndex(file, "/")+1:], line+1)
+}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func get(client *http.Client, url string) (site string) {
+	site = lineBelow()
+	resp := must(client.Get(url))
+	defer resp.Body.Close()
+	must(io.Copy(io.Discard, resp.Body))
+	return site
+}
+
+// serveFiles has replies of several shapes.
+func serveFiles(w http.ResponseWriter, r *http.Request) {
+	switch r.URL.Path {
+	case "/pieces":
+		for range 3 {
+			must(w.Write(make([]byte, 20_000)))
+			w.(http.Flusher).Flush()
+			time.Sleep(8 * time.Millisecond)
+		}
+	case "/close":
+		w.Header().Set("Connection", "close")
+	case "/never":
+		<-r.Context().Done()
+	}
+}
+
+func startServer(t *testing.T, protocol string, h http.HandlerFunc) *httptest.Server {
+	s := httptest.NewUnstartedServer(h)
+	t.Cleanup(s.Close)
+	s.EnableHTTP2 = protocol == "HTTP2"
+	if protocol == "HTTP1" {
+		s.Start()
+	} else {
+		s.StartTLS()
+	}
+	return s
+}
+
+var protocols = []string{"HTTP1", "TLS", "HTTP2"}
+
+func TestTracedHTTP(t *testing.T) {
+	for _, protocol := range protocols {
+		for _, path := range []string{"/empty", "/pieces", "/close"} {
+			t.Run(protocol+path, func(t *testing.T) {
+				s := startServer(t, protocol, serveFiles)
+				var inner, outer string
+				r := readTrace(t, record(t, func() {
+					for range 5 {
+						outer = lineBelow()
+						inner = get(s.Client(), s.URL+path)
+					}
+				}))
+				for _, w := range wantOwnWaits(t, r, "5 HTTP in get").Waits {
+					if !strings.HasPrefix(w.Site, inner+" < "+outer) || w.Unfinished || w.Query {
+						t.Errorf("got %+v, want a finished wait at %s < %s", w, inner, outer)
+					}
+				}
+				wantKinds(t, r, "TestTracedHTTP.func1", "serveFiles")
+			})
+		}
+	}
+}
+
+func getBriefly(client *http.Client, url string) {
+	ctx, cancel := context.WithTimeout(context.Background(), 100*time.Millisecond)
+	defer cancel()
+	if resp, err := client.Do(must(http.NewRequestWithContext(ctx, http.MethodGet, url, nil))); err == nil {
+		resp.Body.Close()
+	}
+}
+
+func TestTracedHTTPTimeouts(t *testing.T) {
+	for _, protocol := range protocols {
+		s := startServer(t, protocol, serveFiles)
+		get(s.Client(), s.URL)
+		r := readTrace(t, record(t, func() {
+			for range 2 {
+				getBriefly(s.Client(), s.URL+"/never")
+			}
+		}))
+		if w := wantOwnWaits(t, r, "2 HTTP in getBriefly").Waits[0]; !w.Unfinished {
+			t.Errorf("%s: got %+v, want it unfinished", protocol, w)
+		}
+	}
+}
+
+// listen serves each connection on a goroutine, until the test ends.
+func listen(t *testing.T, serve func(net.Conn)) (address string) {
+	l := must(net.Listen("tcp", "127.0.0.1:0"))
+	var wg sync.WaitGroup
+	t.Cleanup(func() {
+		l.Close()
+		wg.Wait()
+	})
+	wg.Go(func() {
+		for {
+			conn, err := l.Accept()
+			if err != nil {
+				return
+			}
+			wg.Go(func() {
+				defer conn.Close()
+				serve(conn)
+			})
+		}
+	})
+	return l.Addr().String()
+}
+
+// echo answers each line with three.
+func echo(conn net.Conn) {
+	for lines := bufio.NewScanner(conn); lines.Scan(); {
+		for range 3 {
+			fmt.Fprintln(conn, lines.Text())
+		}
+	}
+}
+
+func dial(address string) net.Conn { return must(net.Dial("tcp", address)) }
+
+func ask(conn net.Conn) (site string) {
+	must(io.WriteString(conn, "a"))
+	must(io.WriteString(conn, "\n"))
+	site = lineBelow()
+	must(io.ReadFull(conn, make([]byte, 6)))
+	return site
+}
+
+func TestTracedSocket(t *testing.T) {
+	address := listen(t, echo)
+	var site string
+	r := readTrace(t, record(t, func() {
+		conn := dial(address)
+		defer conn.Close()
+		for range 10 {
+			site = ask(conn)
+		}
+		must(io.WriteString(conn, "nobody waits for this"))
+	}))
+	if w := wantOwnWaits(t, r, "1 socket in dial, 10 socket in ask").Waits[1]; !strings.HasPrefix(w.Site, site) {
+		t.Errorf("Site = %q, want %s", w.Site, site)
+	}
+	wantKinds(t, r, "TestTracedSocket") // the server is only ever idle
+}
+
+func shakeHands(s *httptest.Server) {
+	config := s.Client().Transport.(*http.Transport).TLSClientConfig
+	must(tls.Dial("tcp", s.Listener.Addr().String(), config)).Close()
+}
+
+func TestTracedTLSDial(t *testing.T) {
+	s := startServer(t, "TLS", serveFiles)
+	r := readTrace(t, record(t, func() {
+		for range 3 {
+			shakeHands(s)
+		}
+	}))
+	wantOwnWaits(t, r, "3 socket in shakeHands")
+}
+
+type Doubler struct{}
+
+func (Doubler) Double(n int, twice *int) error {
+	time.Sleep(50 * time.Millisecond)
+	*twice = 2 * n
+	return nil
+}
+
+func double(client *rpc.Client) error { return client.Call("Doubler.Double", 1, new(int)) }
+
+func TestTracedClientWithAReader(t *testing.T) {
+	server := rpc.NewServer()
+	if err := server.Register(Doubler{}); err != nil {
+		t.Fatal(err)
+	}
+	client := rpc.NewClient(dial(listen(t, func(conn net.Conn) { server.ServeConn(conn) })))
+	defer client.Close()
+	r := readTrace(t, record(t, func() {
+		for range 3 {
+			if err := double(client); err != nil {
+				t.Error(err)
+			}
+		}
+	}))
+	wantOwnWaits(t, r, "3 socket in double")
+}
+
+func runProcess() { must(exec.Command(os.Args[0], "-test.list=^$").Output()) }
+
+func runProcessesTogether() {
+	cmds := make([]*exec.Cmd, 4)
+	for i := range cmds {
+		cmds[i] = exec.Command(os.Args[0], "-test.list=^$")
+		must(0, cmds[i].Start())
+	}
+	for _, cmd := range cmds {
+		must(0, cmd.Wait())
+	}
+}
+
+func TestTracedSubprocess(t *testing.T) {
+	t.Setenv("GORACE", "atexit_sleep_ms=0")
+	r := readTrace(t, record(t, func() {
+		for range 3 {
+			runProcess()
+		}
+		runProcessesTogether()
+	}))
+	wantOwnWaits(t, r, "3 subprocess in runProcess, 1 subprocess in runProcessesTogether")
+	wantKinds(t, r, "TestTracedSubprocess")
+}
+
+// A lineDriver is a driver of database/sql for the server echo. It takes a round
+// trip to log in, one to prepare and one to run a statement, whose three rows it
+// reads one by one. The directive below makes it a library's.
+type lineDriver struct {
+	driver.Conn
+	driver.Connector
+	address string
+	conn    net.Conn
+	rows    int
+}
+
+func queryRows(db *sql.DB, each func()) {
+	rows := must(db.Query("SELECT"))
+	defer rows.Close()
+	for rows.Next() {
+		each()
+	}
+	must(0, rows.Err())
+}
+
+func update(db *sql.DB) { must(db.Exec("UPDATE")) }
+
+func TestTracedSQL(t *testing.T) {
+	db := sql.OpenDB(&lineDriver{address: listen(t, echo)})
+	defer db.Close()
+	r := readTrace(t, record(t, func() {
+		for range 4 {
+			queryRows(db, func() {})
+		}
+		queryRows(db, func() { update(db) })
+	}))
+	for _, w := range wantOwnWaits(t, r, "5 SQL in queryRows, 3 SQL in update").Waits {
+		if w.Query != strings.HasSuffix(w.Label, "queryRows") {
+			t.Errorf("%s: Query = %t", w.Label, w.Query)
+		}
+	}
+}
+
+func sleepInThreeWays(ctx context.Context) {
+	const d = 50 * time.Millisecond
+	time.Sleep(d)
+	<-time.After(d)
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+}
+
+func TestTracedSleeps(t *testing.T) {
+	r := readTrace(t, record(t, func() {
+		done := make(chan struct{})
+		go func() {
+			defer close(done)
+			sleepInThreeWays(t.Context())
+		}()
+		select {
+		case <-done:
+		case <-time.After(time.Hour):
+		}
+	}))
+	wantOwnWaits(t, r, "3 sleep in sleepInThreeWays")
+}
+
+// addFrame is a variable so that it is not inlined.
+var addFrame = sync.OnceFunc
+
+func underDeepLibrary(s *httptest.Server) (site string) {
+	f := getInLibrary(s.Client(), s.URL)
+	for range 20 { // four frames each; a trace keeps 128
+		f = addFrame(f)
+	}
+	site = lineBelow()
+	panics.Try(f)
+	return site
+}
+
+func onLibrarysGoroutines(s *httptest.Server) (site string) {
+	each := getEachInLibrary(s.Client(), s.URL)
+	site = lineBelow()
+	iter.ForEach(make([]int, 3), each)
+	return site
+}
+
+func TestTracedSiteUnderALibrary(t *testing.T) {
+	s := startServer(t, "HTTP1", serveFiles)
+	var deep, elsewhere string
+	r := readTrace(t, record(t, func() {
+		deep = underDeepLibrary(s)
+		elsewhere = onLibrarysGoroutines(s)
+	}))
+	waits := wantOwnWaits(t, r, "1 HTTP in underDeepLibrary, 3 HTTP in onLibrarysGoroutines").Waits
+	if !strings.HasPrefix(waits[0].Site, deep) || !strings.HasPrefix(waits[1].Site, elsewhere) {
+		t.Errorf("sites = %q and %q, want %s and %s", waits[0].Site, waits[1].Site, deep, elsewhere)
+	}
+}
+
+// The rest of this file is in the module cache, as far as a trace can tell.
+//line /mod/example.com/library@v1.0.0/library.go:1
+
+func getInLibrary(client *http.Client, url string) func() {
+	return func() { must(client.Get(url)).Body.Close() }
+}
+
+func getEachInLibrary(client *http.Client, url string) func(*int) {
+	return func(*int) { getInLibrary(client, url)() }
+}
+
+func (d *lineDriver) roundTrip(replies int) error {
+	_, errWrite := io.WriteString(d.conn, "a\n")
+	_, errRead := io.ReadFull(d.conn, make([]byte, 2*replies))
+	return errors.Join(errWrite, errRead)
+}
+
+func (d *lineDriver) Connect(context.Context) (driver.Conn, error) {
+	c := &lineDriver{conn: must(net.Dial("tcp", d.address))}
+	return c, c.roundTrip(3)
+}
+
+func (d *lineDriver) Prepare(string) (driver.Stmt, error) { return lineStmt{d}, d.roundTrip(3) }
+
+func (d *lineDriver) Close() error {
+	if d.conn == nil {
+		return nil
+	}
+	return d.conn.Close()
+}
+
+// A lineStmt is its own rows.
+type lineStmt struct{ *lineDriver }
+
+func (s lineStmt) Close() error      { return nil }
+func (s lineStmt) NumInput() int     { return 0 }
+func (s lineStmt) Columns() []string { return nil }
+
+func (s lineStmt) Exec([]driver.Value) (driver.Result, error) {
+	return driver.ResultNoRows, s.roundTrip(3)
+}
+
+func (s lineStmt) Query([]driver.Value) (driver.Rows, error) {
+	s.rows = 3
+	return s, s.roundTrip(0)
+}
+
+func (s lineStmt) Next([]driver.Value) error {
+	if s.rows == 0 {
+		return io.EOF
+	}
+	s.rows--
+	_, err := io.ReadFull(s.conn, make([]byte, 2))
+	return err
+}
