@@ -9,15 +9,17 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+
+	"github.com/waitbench/waitbench/internal/callsite"
 )
 
 // An origin says whose code a function is.
-type origin int
+type origin = callsite.Origin
 
 const (
-	plumbing    origin = iota // the standard library, this package and the event loop
-	libraryCode               // another module
-	userCode                  // the module under test
+	plumbing    = callsite.Plumbing // the standard library, this package and the event loop
+	libraryCode = callsite.Library  // another module
+	userCode    = callsite.User     // the module under test
 )
 
 var (
@@ -69,8 +71,4 @@ func originOf(function string) origin {
 }
 
 // packageOf returns the import path in a function's full name.
-func packageOf(function string) string {
-	dir, name := path.Split(function)
-	name, _, _ = strings.Cut(name, ".")
-	return dir + strings.ReplaceAll(name, "%2e", ".")
-}
+func packageOf(function string) string { return callsite.Package(function) }

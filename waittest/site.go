@@ -3,13 +3,12 @@ package waittest
 import (
 	"bytes"
 	"encoding/binary"
-	"fmt"
-	"path"
 	"runtime"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
+
+	"github.com/waitbench/waitbench/internal/callsite"
 )
 
 // A caller is the goroutine that starts a wait, and the code that it runs.
@@ -105,45 +104,9 @@ func cachedPlace(pcs []uintptr) place {
 	return p
 }
 
-// placeOf names the lines of the module under test. One line is seldom enough,
-// as it tends to be in a helper that makes every request. Where there are none,
-// a library's line has to do.
+// placeOf names the lines of the module under test.
 func placeOf(frames []runtime.Frame) place {
-	const maxSite = 3
-	var (
-		p       place
-		lines   []string
-		shown   int // of the lines, in the site
-		library string
-		// Once outside the tests, the test that called the code adds little.
-		leftTests, backInTests bool
-	)
-	for _, f := range frames {
-		p.onMain = p.onMain || f.Function == mainFrame
-		line := fmt.Sprintf("%s:%d", path.Base(f.File), f.Line)
-		switch originOf(f.Function) {
-		case userCode:
-			p.users++
-			if slices.Contains(lines, line) {
-				continue // every depth of a recursion is one place
-			}
-			lines = append(lines, line)
-			inTest := strings.HasSuffix(f.File, "_test.go")
-			backInTests = backInTests || inTest && leftTests
-			leftTests = leftTests || !inTest
-			if !backInTests {
-				shown = min(len(lines), maxSite)
-			}
-		case libraryCode:
-			if library == "" {
-				library = line
-			}
-		}
-	}
-	if len(lines) == 0 {
-		p.site, p.stack = library, library
-		return p
-	}
-	p.site, p.stack = strings.Join(lines[:shown], " < "), strings.Join(lines, " < ")
-	return p
+	p := callsite.Of(frames, func(f runtime.Frame) origin { return originOf(f.Function) })
+	onMain := slices.ContainsFunc(frames, func(f runtime.Frame) bool { return f.Function == mainFrame })
+	return place{site: p.Site, stack: p.Stack, users: p.Users, onMain: onMain}
 }
