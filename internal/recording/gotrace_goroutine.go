@@ -177,6 +177,9 @@ func (t *tracker) sleep(g *tracedGoroutine, s *tracedStack) *tracedWait {
 
 // start notes that parent starts g at s.
 func (t *tracker) start(g, parent *tracedGoroutine, s *tracedStack) {
+	if s.collects {
+		return
+	}
 	t.actAtOnce(parent, s)
 	accepted := parent.accepted
 	parent.accepted = false

@@ -156,6 +156,7 @@ type tracedStack struct {
 	betweenCalls bool // in a server's loop, and not in a handler
 	helps        bool // the goroutine is a client's own, or takes this very trace
 	accepts      bool
+	collects     bool // garbage
 	routers      int // how many frames route a request
 }
 
@@ -208,7 +209,9 @@ func (t *stackTable) classify(frames []runtime.Frame, a action) *tracedStack {
 	s.betweenCalls = !s.inHandler && slices.ContainsFunc(serverLoops, has)
 	s.helps = !s.inHandler && slices.ContainsFunc(helperFunctions, s.runs) || has("net/http/pprof.")
 	s.accepts = has("net.(*netFD).accept;")
-	if !s.helps && !s.betweenCalls {
+	// Whoever allocates may start the collector's goroutines, wake them or wait for them.
+	s.collects = has("runtime.mallocgc") || has("runtime.gc")
+	if !s.helps && !s.betweenCalls && !s.collects {
 		s.findStep(t.lastCall(frames))
 	}
 	return s

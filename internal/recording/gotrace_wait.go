@@ -119,7 +119,8 @@ func (w *tracedWait) awaitsReaderAt(s *tracedStack) bool {
 
 // pauses reports whether s sleeps or receives from a channel.
 func (s *tracedStack) pauses() bool {
-	return s.action == blocks && (s.isIn("runtime.selectgo") || s.isIn("runtime.chanrecv") || s.isIn("time.Sleep"))
+	receives := s.isIn("runtime.selectgo") || s.isIn("runtime.chanrecv")
+	return s.action == blocks && !s.collects && (receives || s.isIn("time.Sleep"))
 }
 
 // took adds to w its step s, which lasted from start to end. What ended a block is waker, if known.
