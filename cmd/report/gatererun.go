@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/waitbench/waitbench/internal/benchfile"
 	"github.com/waitbench/waitbench/internal/gate"
 	"github.com/waitbench/waitbench/internal/render"
 )
@@ -18,9 +19,9 @@ import (
 var notRepeated = []string{"bench", "shard", "o", "comment", "description"}
 
 // rerunCommand returns the shell command that measures the failed benchmarks
-// again, or "" if there are none.
+// again, or "" if there are none, or no command could.
 func rerunCommand(cmd *cli.Command, failed gate.Selection) string {
-	if failed.Bench() == "" {
+	if failed.Bench() == "" || slices.Contains(failed.Packages(), benchfile.RecordedPackage) {
 		return ""
 	}
 	selection := append([]string{"-bench", failed.Bench()}, packageArgs(failed)...)

@@ -131,7 +131,7 @@ func (t *trial) screen(c Cell, p pair) (Status, string) {
 		return Unjudged, "the times come from different machines (" + how + "); " +
 			"measure both on one, or compare them anyway with -any-machine"
 	}
-	if min(len(c.Old), len(c.New)) < t.minTimes {
+	if min(len(c.Old), len(c.New)) < t.minTimes && !c.isRecorded() {
 		return Unjudged, fmt.Sprintf("times need at least %d samples a side; run go test with -count 10", t.minTimes)
 	}
 	return "", ""

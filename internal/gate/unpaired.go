@@ -77,6 +77,9 @@ func unpaired(c Cell, n int) Row {
 	if row.timesWorse() > tooMuchWorse && !flickers {
 		row.doubt = tooNoisy
 	}
+	if c.isRecorded() {
+		return row.asRecorded()
+	}
 	return row
 }
 

@@ -99,5 +99,6 @@ func (set *spanSet) read(text io.Reader) (notes []string, err error) {
 	if cutOff {
 		notes = append(notes, "it is cut off; the spans before the cut are used")
 	}
+	set.damaged = set.damaged || damaged > 0 || cutOff
 	return notes, nil
 }

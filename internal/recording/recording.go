@@ -32,6 +32,9 @@ type Recording struct {
 	Requests []Request
 	// Notes say what was missing from the files.
 	Notes []string
+	// Damaged reports that a file of spans was cut off or damaged, so that a
+	// request may lack some of its waits.
+	Damaged bool
 }
 
 // A Reader gathers files into a Recording. The spans of one trace may be spread
@@ -88,5 +91,6 @@ func (r *Reader) Recording() Recording {
 	return Recording{
 		Requests: slices.Concat(r.found.Requests, spans.Requests),
 		Notes:    slices.Concat(r.found.Notes, spans.Notes),
+		Damaged:  r.spans.damaged,
 	}
 }

@@ -52,6 +52,7 @@ type spanSet struct {
 	index   map[string]int
 	count   int
 	untimed int
+	damaged bool // spans were lost
 }
 
 func (set *spanSet) add(s span) {

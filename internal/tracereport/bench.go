@@ -14,11 +14,14 @@ import (
 )
 
 // benchHeader declares rounds/op and waits as package waittest does.
-const benchHeader = `pkg: recording
-Unit ns/op samples=recorded
+const benchHeader = "pkg: " + benchfile.RecordedPackage + `
 Unit rounds/op assume=exact better=lower
 Unit waits assume=exact better=lower threshold=100%
 `
+
+// benchDamaged fails the run as go test would. A request that has lost waits
+// would pass a gate as one that got better.
+const benchDamaged = "FAIL\t" + benchfile.RecordedPackage + "\t[a file of spans is cut off or damaged]\n"
 
 // WriteBench writes each request as a result in the Go benchmark format.
 func (r *Report) WriteBench(w io.Writer) error {
@@ -37,6 +40,9 @@ func (r *Report) WriteBench(w io.Writer) error {
 			fmt.Fprintf(out, "BenchmarkRequest/%s\t1\t%d ns/op\t%d rounds/op\t%d waits\n",
 				name, t.Elapsed.Nanoseconds(), t.Rounds(), len(t.Waits))
 		}
+	}
+	if r.damaged {
+		out.WriteString(benchDamaged)
 	}
 	return out.Flush()
 }

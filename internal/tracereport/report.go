@@ -18,10 +18,13 @@ import (
 type Report struct {
 	// Limit is how many waits at a time the savings are for, or 0 for all at once.
 	Limit int
-	// Kinds are in order of their largest saving, and then of their total time.
+	// Kinds are in order of their largest saving. Those without a series come
+	// last, in order of their total time.
 	Kinds []*Kind
 	// Notes are those of the recording.
 	Notes []string
+
+	damaged bool // the recording is
 }
 
 // A Kind is the requests that ask for the same thing.
@@ -58,13 +61,18 @@ func New(rec recording.Recording, limit int) *Report {
 		k.total += r.Elapsed
 	}
 	for _, k := range kinds {
-		slices.SortStableFunc(k.Requests, func(a, b *timeline.Timeline) int { return cmp.Compare(a.Elapsed, b.Elapsed) })
+		slices.SortStableFunc(k.Requests, byElapsed)
 		k.Series = k.findSeries(limit)
 	}
 	sorted := slices.SortedFunc(maps.Values(kinds), func(a, b *Kind) int {
-		return cmp.Or(cmp.Compare(b.saving(), a.saving()), cmp.Compare(b.total, a.total), strings.Compare(a.Name, b.Name))
+		return cmp.Or(
+			cmp.Compare(b.saving(), a.saving()),
+			cmp.Compare(len(b.Series), len(a.Series)),
+			cmp.Compare(b.total, a.total),
+			strings.Compare(a.Name, b.Name),
+		)
 	})
-	return &Report{Limit: limit, Kinds: sorted, Notes: rec.Notes}
+	return &Report{Limit: limit, Kinds: sorted, Notes: rec.Notes, damaged: rec.Damaged}
 }
 
 // Series returns the series of every kind, largest saving first.
@@ -76,6 +84,8 @@ func (r *Report) Series() []Series {
 	slices.SortStableFunc(all, bySaving)
 	return all
 }
+
+func byElapsed(a, b *timeline.Timeline) int { return cmp.Compare(a.Elapsed, b.Elapsed) }
 
 func bySaving(a, b Series) int {
 	return cmp.Or(cmp.Compare(b.Saving, a.Saving), cmp.Compare(b.Time, a.Time))
