@@ -78,7 +78,8 @@ func runTrace(ctx context.Context, cmd *cli.Command) error {
 		printMessages(cmd, r.Notes...)
 		return r.WriteBench(out)
 	default:
-		return render.Write(out, render.Format(format), r.Blocks(cmd.Bool("v"))...)
+		whole := cmd.Bool("v") || render.Format(format) == render.HTML // a page can be scrolled and searched
+		return render.Write(out, render.Format(format), r.Blocks(whole)...)
 	}
 }
 

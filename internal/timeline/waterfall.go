@@ -33,7 +33,7 @@ func (t Timeline) Waterfall(path []int) string {
 	lines := t.waitLines(outline(rows, kept))
 	if len(gaps) > 0 {
 		gap := t.gapLine(gaps)
-		at := slices.IndexFunc(lines, func(l line) bool { return l.start > gap.start })
+		at := slices.IndexFunc(lines, func(l line) bool { return !l.indented && l.start > gap.start })
 		if at < 0 {
 			at = len(lines)
 		}
@@ -56,6 +56,7 @@ func (t Timeline) Waterfall(path []int) string {
 // A line is what the waterfall prints for a row.
 type line struct {
 	critical         bool
+	indented         bool
 	start, end       time.Duration
 	bar              string
 	host, what, site string
@@ -74,6 +75,7 @@ func (t Timeline) waitLines(rows []indentedRow) []line {
 	for i, r := range rows {
 		l := line{
 			critical: r.critical,
+			indented: r.depth > 0,
 			start:    r.waits[0].Start,
 			bar:      bar(r.waits, t.Elapsed, barWidth),
 			host:     looks[i].host,

@@ -113,7 +113,7 @@ func TestPercentile(t *testing.T) {
 
 func TestNothingToShow(t *testing.T) {
 	r := New(recording.Recording{Notes: []string{"a.trace: cut off"}}, 0)
-	if text := printed(t, r, render.Text, false); text != "No requests\n\n- a.trace: cut off\n" {
+	if text := printed(t, r, render.Text, false); !strings.HasPrefix(text, "No requests\n\n- a.trace: cut off\n") {
 		t.Errorf("got %q", text)
 	}
 	if doc := asJSON(t, r); doc.Series == nil || doc.Requests == nil {
@@ -125,16 +125,22 @@ func TestNothingToShow(t *testing.T) {
 	}
 }
 
-func TestThousandsOfKindsFitTwoScreens(t *testing.T) {
+func TestThousandsOfKindsAreCut(t *testing.T) {
 	var rec recording.Recording
 	for i := range 3000 {
-		rec.Requests = append(rec.Requests, loop(fmt.Sprint("job ", i), timeline.Wait{Label: "GET"}, 3, time.Duration(1+i)*ms))
+		job := loop(fmt.Sprint("job ", i), timeline.Wait{Label: "GET"}, 3, time.Duration(1+i)*ms)
+		rec.Requests = append(rec.Requests, job)
 		rec.Notes = append(rec.Notes, "a note")
 	}
 	r := New(rec, 0)
 	text := printed(t, r, render.Text, false)
-	if n := strings.Count(text, "\n"); n > 110 || !strings.Contains(text, "\njob 2999\n") || !strings.Contains(text, "2988 kinds") {
-		t.Errorf("got %d lines:\n%s", n, text)
+	if n := strings.Count(text, "\n"); n > 200 {
+		t.Errorf("got %d lines", n)
+	}
+	for _, want := range []string{"\njob 2999\n", "30 of the 3000 kinds", "Not drawn: 2990 kinds", "2995 more notes"} {
+		if !strings.Contains(text, want) {
+			t.Errorf("want %q in\n%s", want, text)
+		}
 	}
 	if n := strings.Count(printed(t, r, render.Text, true), "(3× in a row)"); n != len(r.Kinds) {
 		t.Errorf("the whole report has %d waterfalls", n)

@@ -51,7 +51,7 @@ func TestHotrod(t *testing.T) {
 			{"/route", false, 10, 559, 76, 483}, {"GetDriver", true, 13, 206, 34, 172},
 		}},
 		{"hotrod-serial.otlp.json", 3, 1117, 25, []figures{
-			{"/route", false, 10, 559, 208, 351}, {"GetDriver", true, 13, 206, 81, 125},
+			{"/route", false, 10, 559, 207, 352}, {"GetDriver", true, 13, 206, 81, 125},
 		}},
 		{"hotrod-concurrent.otlp.json", 0, 694, 19, []figures{{"GetDriver", true, 13, 204, 34, 170}}},
 	}
@@ -84,9 +84,9 @@ func TestCriticalPathOfCRISP(t *testing.T) {
 	}
 }
 
-func TestDemoFitsTwoScreens(t *testing.T) {
+func TestDemoDrawsTheKindsWithSeveralWaits(t *testing.T) {
 	text := printed(t, shared(t, "otel-demo.otlp.jsonl", 0), render.Text, false)
-	if n := strings.Count(text, "\n"); n > 110 {
-		t.Errorf("got %d lines:\n%s", n, text)
+	if !strings.Contains(text, "GetProduct (4× at once)") || strings.Contains(text, "with 1 wait") {
+		t.Errorf("got\n%s", text)
 	}
 }

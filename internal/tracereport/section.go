@@ -1,0 +1,131 @@
+package tracereport
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/waitbench/waitbench/internal/render"
+	"github.com/waitbench/waitbench/internal/timeline"
+)
+
+// section describes one kind: its times, a typical request, and its series.
+func (r *Report) section(k *Kind, whole bool) []render.Block {
+	blocks := []render.Block{render.Heading{Level: 2, Text: timeline.OneLine(k.Name)}, k.summary()}
+	if t := k.typical(); len(t.Waits) > 0 {
+		path := t.CriticalPath()
+		blocks = append(blocks, render.Code{Text: t.Waterfall(path)})
+		if len(t.Waits) > 1 {
+			blocks = append(blocks, largestShares(k.shares(path)))
+		}
+	}
+	series, omitted := first(k.Series, maxSeries, whole)
+	if len(series) > 0 {
+		blocks = append(blocks, r.seriesTable(k, series))
+	}
+	if omitted > 0 {
+		blocks = append(blocks, render.Paragraph(fmt.Sprintf("-v lists %d more, with no larger saving.", omitted)))
+	}
+	return blocks
+}
+
+func (k *Kind) summary() render.Paragraph {
+	t := k.typical()
+	shape := "no recorded wait"
+	if len(t.Waits) > 0 {
+		shape = count(len(t.Waits), "wait") + " in " + count(t.Rounds(), "round")
+	}
+	took := fmt.Sprintf("took %s, with %s.", duration(t.Elapsed), shape)
+	if len(k.Requests) == 1 {
+		return render.Paragraph("1 request " + took)
+	}
+	slow := "slowest " + duration(k.percentile(100))
+	if k.percentile(95) < k.percentile(100) {
+		slow = "p95 " + duration(k.percentile(95)) + ", " + slow
+	}
+	return render.Paragraph(fmt.Sprintf("%d requests: median %s, %s. A typical one %s",
+		len(k.Requests), duration(k.median()), slow, took))
+}
+
+func largestShares(shares []share) render.Paragraph {
+	const most = 3
+	var parts []string
+	for _, s := range shares[:min(len(shares), most)] {
+		name := timeline.OneLine(s.Label)
+		if s.count == 0 {
+			name = "the request itself"
+		}
+		if s.time > 0 || len(parts) == 0 {
+			parts = append(parts, fmt.Sprintf("%s (%s)", name, duration(s.time)))
+		}
+	}
+	return render.Paragraph("Most time on the critical path: " + strings.Join(parts, "; ") + ".")
+}
+
+func (r *Report) seriesTable(k *Kind, series []Series) render.Table {
+	t := render.Table{Columns: columns("series", "in a row", "time", r.manner(), "saves up to")}
+	several := len(k.Requests) > 1
+	if several {
+		t.Caption = "Times are means over the requests that have the series."
+		t.Columns = append(t.Columns, figures("requests")...)
+	}
+	placed := slices.ContainsFunc(series, func(s Series) bool { return s.Site != "" || s.Within != "" })
+	if placed {
+		t.Columns = append(t.Columns, render.Column{Title: "where"})
+	}
+
+	for _, s := range series {
+		row := slices.Concat(
+			[]render.Cell{s.labelCell(), s.countCell()},
+			cells(duration(s.Time), duration(s.Together)),
+			[]render.Cell{s.savingCell()},
+		)
+		if several {
+			row = append(row, render.Cell{Text: fmt.Sprintf("%d of %d", s.Requests, len(k.Requests))})
+		}
+		if placed {
+			row = append(row, render.Cell{Text: s.where()})
+		}
+		t.Rows = append(t.Rows, row)
+	}
+	return t
+}
+
+func (s Series) labelCell() render.Cell {
+	c := render.Cell{Text: timeline.OneLine(s.Label)}
+	if s.Query {
+		c.Notes = []string{"An N+1 query: one query for all the items would do."}
+	}
+	return c
+}
+
+// counts returns how many waits are in a row: a range, if requests differ.
+func (s Series) counts() string {
+	if s.Fewest < s.Count {
+		return fmt.Sprintf("%d–%d", s.Fewest, s.Count)
+	}
+	return strconv.Itoa(s.Count)
+}
+
+func (s Series) countCell() render.Cell {
+	c := render.Cell{Text: s.counts()}
+	if s.Runs > 1 {
+		c.Notes = []string{fmt.Sprintf("A request has up to %d such runs. The times are of them all.", s.Runs)}
+	}
+	return c
+}
+
+func (s Series) savingCell() render.Cell {
+	c := savingCell(s.Saving)
+	if own := s.Time - s.Together; s.Saving < own-own/10 {
+		c.Notes = []string{"In the shadow of other waits, which would still hold up the request."}
+	}
+	return c
+}
+
+// where returns what best leads to the code of the series.
+func (s Series) where() string {
+	return cmp.Or(s.Site, "in "+timeline.OneLine(cmp.Or(s.Within, s.Kind)))
+}
