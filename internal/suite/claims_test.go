@@ -20,6 +20,7 @@ func TestClaims(t *testing.T) {
 		hashes     = "BenchmarkHashes/engine=go/style=sequential-4 1 100 ns/op" + workers + "100 ns/op"
 		blocking   = "BenchmarkChunks/engine=loop/style=blocking 1 200e6 ns/op "
 		immediate  = "\nBenchmarkChunks/engine=loop/style=immediate 1 200e6 ns/op "
+		wrong      = "# wrong: Nodes/engine=go/style=all wrong value: got 1, want 0\n"
 		fanOut     = "BenchmarkFanOut/engine=go/style=tasks/n=10000 1 "
 	)
 	for name, test := range map[string]struct {
@@ -42,7 +43,9 @@ func TestClaims(t *testing.T) {
 		"a ratio of nothing to nothing": {blocking + "0 lag-ns/op" + immediate + "0 lag-ns/op", 1, 2},
 		"very late, at scale":           {fanOut + "9e9 ns/op", 1, 0},
 		"early, at scale":               {fanOut + "20e6 ns/op", 0, 1},
-		"a wrong value":                 {"# wrong: Nodes/engine=go/style=all wrong value: got 1, want 0", 0, 1},
+		"a wrong value":                 {wrong, 0, 1},
+		"a wrong value in each turn":    {wrong + wrong, 0, 1},
+		"a wrong value and a right one": {wrong + "BenchmarkNodes/engine=loop/style=all 1 20e6 ns/op", 0, 1},
 	} {
 		if held, failed := read(t, test.run+"\n").Claims(); held != test.held || len(failed) != test.failed {
 			t.Errorf("%s: %d held and %q failed, want %d and %d", name, held, failed, test.held, test.failed)
@@ -71,6 +74,20 @@ BenchmarkBatch/engine=loop/style=microtask 1 1e6 ns/op 1 flushes/op
 	} {
 		if v, _ := f.judgeClaim(claim); v.String() != want {
 			t.Errorf("got %q, want %q", v, want)
+		}
+	}
+}
+
+// A claim that names no style is never judged, and so could never fail.
+func TestClaimsNameStyles(t *testing.T) {
+	for _, s := range scenarios.All() {
+		has := func(name string) bool {
+			return slices.ContainsFunc(s.Styles, func(style scenarios.Style) bool { return style.Name == name })
+		}
+		for _, claim := range s.Claims {
+			if !has(claim.Style) || claim.Of != "" && !has(claim.Of) {
+				t.Errorf("%s lacks a style that this claim names: %+v", s.Name, claim)
+			}
 		}
 	}
 }
