@@ -29,34 +29,34 @@ const Headline = "chapter"
 // largeSize is the least size that -short leaves out.
 const largeSize = 100_000
 
-// A harness times and checks scenarios.
-type harness struct {
+// A benchmarker makes benchmarks of scenarios.
+type benchmarker struct {
 	clock   scenarios.Clock
 	engines []scenarios.Engine
 	child   bool // this process is for one case, and [Measure] reads what it prints
 }
 
 // run runs every case of the scenario that b is named after.
-func (h *harness) run(b *testing.B) {
+func (bm *benchmarker) run(b *testing.B) {
 	name := strings.TrimPrefix(b.Name(), "Benchmark")
 	i := slices.IndexFunc(scenarios.All(), func(s *scenarios.Scenario) bool { return s.Name == name })
 	if i < 0 {
 		b.Fatal("there is no scenario of this name")
 	}
-	cases := scenarios.All()[i].Cases(h.clock, h.engines)
+	cases := scenarios.All()[i].Cases(bm.clock, bm.engines)
 	if len(cases) == 0 {
 		b.Skip("it runs only on the real clock")
 	}
 	for _, c := range cases {
 		if c.Style.N < largeSize || !testing.Short() {
-			h.runCase(b, c)
+			bm.runCase(b, c)
 		}
 	}
 }
 
-func (h *harness) runCase(parent *testing.B, c scenarios.Case) {
-	runner := NewRunner(c)
-	defer runner.Close()
+func (bm *benchmarker) runCase(parent *testing.B, c scenarios.Case) {
+	r := &runner{Case: c}
+	defer r.close()
 	useFirstCPU()
 
 	var (
@@ -67,7 +67,7 @@ func (h *harness) runCase(parent *testing.B, c scenarios.Case) {
 	parent.Run(name, func(b *testing.B) {
 		// -count would go on after a failure, and an engine that hangs is slow to fail.
 		if failure == nil {
-			last, failure = h.measure(b, c, runner)
+			last, failure = bm.measure(b, r)
 		}
 		if failure != nil {
 			b.Fatal(failure)
@@ -76,23 +76,24 @@ func (h *harness) runCase(parent *testing.B, c scenarios.Case) {
 	if wrong, ok := errors.AsType[WrongError](failure); ok {
 		fmt.Println(Note{NoteWrong, c.Name() + " " + wrong.Error()})
 	}
-	if h.child && failure == nil && c.Scenario.Topic.Suite == Headline && len(last.Waits) > 0 {
+	if bm.child && failure == nil && c.Scenario.Topic.Suite == Headline && len(last.Waits) > 0 {
 		fmt.Println(waitsNote(c, last.Waits))
 	}
 }
 
-// measure reports one result to b. It returns the last run, where it sees that.
-func (h *harness) measure(b *testing.B, c scenarios.Case, runner *Runner) (last scenarios.Sample, _ error) {
+// measure reports one result to b. It returns the last sample of a case whose
+// waits can be drawn.
+func (bm *benchmarker) measure(b *testing.B, r *runner) (scenarios.Sample, error) {
 	switch {
-	case h.clock == scenarios.Virtual:
-		return measureVirtual(b, c)
-	case c.Scenario.PerOp:
-		return last, measureOps(b, runner)
-	case c.Scenario.Isolated && !c.Engine.JavaScript() && !h.child:
+	case bm.clock == scenarios.Virtual:
+		return measureVirtual(b, r.Case)
+	case r.Scenario.PerOp:
+		return scenarios.Sample{}, measureOps(b, r)
+	case r.Scenario.Isolated && !r.Engine.JavaScript() && !bm.child:
 		// This process has run other cases, so its peak memory says nothing.
-		return last, measureInChildren(b, c)
+		return scenarios.Sample{}, measureInChildren(b, r.Case)
 	}
-	return measureReal(b, c, runner)
+	return measureReal(b, r)
 }
 
 // useFirstCPU applies the first value of -cpu. Package testing does that only
@@ -123,14 +124,14 @@ func reported(s *scenarios.Scenario, clock scenarios.Clock) []*scenarios.Metric 
 
 // measureReal reports the mean of each metric. Even ns/op is the scenario's own
 // figure, which leaves out an engine's start and the checking.
-func measureReal(b *testing.B, c scenarios.Case, runner *Runner) (last scenarios.Sample, err error) {
+func measureReal(b *testing.B, r *runner) (last scenarios.Sample, err error) {
 	sums := map[string]float64{}
 	for b.Loop() {
-		last, err = runner.Run(b.Context(), c.Style.N)
+		last, err = r.sample(b.Context(), r.Style.N)
 		if err != nil {
 			return last, err
 		}
-		for _, m := range reported(c.Scenario, scenarios.Real) {
+		for _, m := range reported(r.Scenario, scenarios.Real) {
 			sums[m.Unit(scenarios.Real)] += m.Of(last)
 		}
 	}
@@ -163,16 +164,19 @@ func reportMeans(b *testing.B, sums map[string]float64) {
 // warmUpOps is enough for a JavaScript engine to optimise an operation.
 const warmUpOps = 100_000
 
-func measureOps(b *testing.B, runner *Runner) error {
+func measureOps(b *testing.B, r *runner) error {
 	if b.N == 1 { // the first call for each sample
-		if _, err := runner.Run(b.Context(), warmUpOps); err != nil {
+		if _, err := r.sample(b.Context(), warmUpOps); err != nil {
 			return err
 		}
 	}
 	b.ResetTimer()
-	s, err := runner.Run(b.Context(), b.N)
+	s, err := r.sample(b.Context(), b.N)
+	if err != nil {
+		return err
+	}
 	b.ReportMetric(float64(s.Elapsed)/float64(b.N), "ns/op")
-	return err
+	return nil
 }
 
 // measureVirtual reports the worst of the runs that package waittest makes in this
@@ -182,7 +186,7 @@ func measureVirtual(b *testing.B, c scenarios.Case) (last scenarios.Sample, fail
 	worst := make([]float64, len(metrics))
 	var mu sync.Mutex
 	waittest.Benchmark(b, func(e *waittest.Env) {
-		s, err := RunVirtual(c, e)
+		s, err := sampleVirtual(c, e)
 		mu.Lock()
 		defer mu.Unlock()
 		last = s

@@ -32,27 +32,31 @@ func wrongf(format string, args ...any) error {
 
 // check holds a run of size n against the declaration.
 func check(c scenarios.Case, s scenarios.Sample, n int) error {
-	want, events := wanted(c.Style), c.Style.Events
-	if c.Scenario.PerOp {
-		want = encode(n, nil)
-	}
-	if c.Engine == scenarios.Go {
-		events = c.Style.GoEvents
-	}
-	switch {
-	case s.Value != want:
+	if want := wantedValue(c, n); s.Value != want {
 		return wrongf("got %.200s, want %.200s", s.Value, want)
-	case events != nil && !slices.Equal(s.Events, events):
-		return wrongf("events came as %q, want %q", s.Events, events)
-	case c.Style.Limit > 0 && timeline.Peak(s.Waits) > c.Style.Limit:
-		return wrongf("%d waits in flight, over the limit of %d", timeline.Peak(s.Waits), c.Style.Limit)
+	}
+	if want := wantedEvents(c); want != nil && !slices.Equal(s.Events, want) {
+		return wrongf("events came as %q, want %q", s.Events, want)
+	}
+	if limit := c.Style.Limit; limit > 0 && timeline.Peak(s.Waits) > limit {
+		return wrongf("%d waits in flight, over the limit of %d", timeline.Peak(s.Waits), limit)
 	}
 	return nil
 }
 
-func wanted(s *scenarios.Style) string {
-	if err, ok := s.Want.(error); ok {
+func wantedValue(c scenarios.Case, n int) string {
+	if c.Scenario.PerOp {
+		return encode(n, nil)
+	}
+	if err, ok := c.Style.Want.(error); ok {
 		return encode(nil, err)
 	}
-	return encode(s.Want, nil)
+	return encode(c.Style.Want, nil)
+}
+
+func wantedEvents(c scenarios.Case) []string {
+	if c.Engine == scenarios.Go {
+		return c.Style.GoEvents
+	}
+	return c.Style.Events
 }

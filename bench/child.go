@@ -38,10 +38,10 @@ func ServeIfAsked() {
 	}
 	clock := strings.TrimPrefix(os.Args[1], childFlag)
 	os.Args = slices.Delete(os.Args, 1, 2)
-	h := &harness{clock: scenarios.Clock(clock), engines: scenarios.Engines, child: true}
+	bm := &benchmarker{clock: scenarios.Clock(clock), engines: scenarios.Engines, child: true}
 	var benchmarks []testing.InternalBenchmark
 	for _, s := range scenarios.All() {
-		benchmarks = append(benchmarks, testing.InternalBenchmark{Name: "Benchmark" + s.Name, F: h.run})
+		benchmarks = append(benchmarks, testing.InternalBenchmark{Name: "Benchmark" + s.Name, F: bm.run})
 	}
 	testing.Main(regexp.MatchString, nil, benchmarks, nil)
 }
@@ -53,8 +53,8 @@ type Measurement struct {
 	Notes   []Note
 }
 
-// samplePatience is how long a sample may take, on the slowest machine.
-const samplePatience = 3 * time.Minute
+// sampleTimeout is how long a sample may take, on the slowest machine.
+const sampleTimeout = 3 * time.Minute
 
 // Measure takes count samples of a case in a fresh copy of this program, which
 // must call [ServeIfAsked] first. It needs no Go toolchain. If the case fails,
@@ -106,7 +106,7 @@ func runChild(ctx context.Context, clock scenarios.Clock, c scenarios.Case, coun
 		Name:      "Benchmark" + c.Name(),
 		Benchtime: c.Scenario.Benchtime,
 		Count:     count,
-		Timeout:   time.Duration(count+1) * samplePatience,
+		Timeout:   time.Duration(count+1) * sampleTimeout,
 	})
 }
 

@@ -3,8 +3,8 @@ package bench
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
+	"embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,29 +19,41 @@ import (
 	"github.com/waitbench/waitbench/scenarios/node"
 )
 
-// An engine is a running Node or Bun. It reads an order a line, and answers each
-// with a sample.
+// harnessFiles is the JavaScript that runs the twins. An engine starts at serve.mjs.
+//
+//go:embed *.mjs
+var harnessFiles embed.FS
+
+// An engine is a running Node or Bun. It reads an order a line, and answers with
+// a line for each run.
 type engine struct {
 	dir    string // of the JavaScript files
 	child  *testbin.Child
+	pid    int // as the engine gives it, since the child may be a version manager's wrapper
 	orders io.Writer
 	output *os.File // its standard output and error
 	lines  *bufio.Scanner
-	log    []byte // the last that it printed besides samples
+	log    []byte // the last that it printed besides answers
 }
 
-// An order asks serve.mjs for one sample.
+// An order asks serve.mjs for the runs of one sample.
 type order struct {
 	Scenario string           `json:"scenario"`
 	Style    string           `json:"style"`
 	Params   scenarios.Params `json:"params"`
 	N        int              `json:"n"`
 	Location string           `json:"location"`
-	Repeats  int              `json:"repeats"`
+	Runs     int              `json:"runs"`
+}
+
+// An answer is what serve.mjs prints of one run.
+type answer struct {
+	scenarios.Sample
+	Pid int
 }
 
 const (
-	sampleMark = "sample: " // precedes a sample, since an engine may print other lines too
+	sampleMark = "sample: " // precedes an answer, since an engine may print other lines too
 	maxLine    = 64 << 20
 	maxLog     = 16 << 10
 )
@@ -58,7 +70,11 @@ func startEngine(name scenarios.Engine) (_ *engine, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := os.CopyFS(e.dir, node.Files); err != nil {
+	// The files import one another by their paths in the repository.
+	if err := os.CopyFS(filepath.Join(e.dir, "bench"), harnessFiles); err != nil {
+		return nil, err
+	}
+	if err := os.CopyFS(filepath.Join(e.dir, "scenarios", "node"), node.Files); err != nil {
 		return nil, err
 	}
 	output, printed, err := os.Pipe()
@@ -66,10 +82,11 @@ func startEngine(name scenarios.Engine) (_ *engine, err error) {
 		return nil, err
 	}
 	defer printed.Close()
-	e.output, e.lines = output, bufio.NewScanner(output)
+	e.output = output
+	e.lines = bufio.NewScanner(output)
 	e.lines.Buffer(nil, maxLine)
 
-	cmd := exec.Command(string(name), filepath.Join(e.dir, "serve.mjs"))
+	cmd := exec.Command(string(name), filepath.Join(e.dir, "bench", "serve.mjs"))
 	cmd.Env = append(os.Environ(), "NO_PROXY=*", "no_proxy=*") // the only server is on loopback
 	cmd.Stdout, cmd.Stderr = printed, printed
 	e.orders, err = cmd.StdinPipe()
@@ -77,7 +94,10 @@ func startEngine(name scenarios.Engine) (_ *engine, err error) {
 		return nil, err
 	}
 	e.child, err = testbin.Start(cmd)
-	return e, err
+	if err != nil {
+		return nil, err
+	}
+	return e, nil
 }
 
 // stop ends the engine and removes its files.
@@ -89,35 +109,60 @@ func (e *engine) stop() {
 	os.RemoveAll(e.dir)
 }
 
-// run has the engine run a case once. After an error the engine has ended.
-func (e *engine) run(ctx context.Context, c scenarios.Case, env scenarios.Env) (s scenarios.Sample, _ error) {
+// run makes the runs of one sample. After an error the engine has ended.
+func (e *engine) run(ctx context.Context, c scenarios.Case, in input) ([]scenarios.Sample, error) {
+	runs := make([]scenarios.Sample, runsPerSample(c.Scenario))
 	request, err := json.Marshal(order{
 		Scenario: c.Scenario.Name, Style: c.Style.Name, Params: c.Scenario.Params,
-		N: env.N, Location: env.Location, Repeats: c.Scenario.Repeats,
+		N: in.n, Location: in.fixture.location, Runs: len(runs),
 	})
 	if err != nil {
-		return s, err
+		return nil, err
 	}
-	patience := 10*time.Second + 5*c.Style.Ideal
+	timeout := 10*time.Second + 5*c.Style.Ideal
 	if c.Scenario.RealOnly {
-		patience = 2 * time.Minute // work takes as long as the machine needs
+		timeout = 2 * time.Minute // work takes as long as the machine needs
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("hung for %v", patience))
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("hung for %v", timeout))
 	defer cancel()
-	defer context.AfterFunc(ctx, e.stop)()
+	keepEngine := context.AfterFunc(ctx, e.stop) // which ends a read that waits
+	defer keepEngine()
 
 	// The engine may fill the pipe before it reads. If it never reads, its output says why.
 	go fmt.Fprintf(e.orders, "%s\n", request)
+	for i := range runs {
+		a, ok := e.nextAnswer()
+		if !ok {
+			return nil, fmt.Errorf("%s %w; its output:\n%s", c.Engine, e.whyEnded(ctx), e.log)
+		}
+		runs[i] = a.Sample
+		e.pid = a.Pid
+	}
+	return runs, nil
+}
+
+// nextAnswer logs the lines before an answer. It reports false at the end of the output.
+func (e *engine) nextAnswer() (answer, bool) {
 	for e.lines.Scan() {
-		_, sample, found := bytes.Cut(e.lines.Bytes(), []byte(sampleMark))
-		if found && json.Unmarshal(sample, &s) == nil {
-			return s, nil
+		var a answer
+		_, text, found := bytes.Cut(e.lines.Bytes(), []byte(sampleMark))
+		if found && json.Unmarshal(text, &a) == nil {
+			return a, true
 		}
 		e.log = fmt.Appendf(e.log, "%s\n", e.lines.Bytes())
 		e.log = e.log[max(0, len(e.log)-maxLog):]
 	}
+	return answer{}, false
+}
 
-	exit := cmp.Or(e.child.Wait(), errors.New("exit status 0"))
-	why := cmp.Or(context.Cause(ctx), fmt.Errorf("ended with no result (%w)", exit))
-	return s, fmt.Errorf("%s %w; its output:\n%s", c.Engine, why, e.log)
+// whyEnded waits for an engine whose output has ended.
+func (e *engine) whyEnded(ctx context.Context) error {
+	err := e.child.Wait()
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case err != nil:
+		return fmt.Errorf("ended with no result (%w)", err)
+	}
+	return errors.New("ended with no result (exit status 0)")
 }

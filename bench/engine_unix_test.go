@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -34,12 +35,27 @@ func TestBrokenEngine(t *testing.T) {
 		{`read order; echo 2027-01-02 log; echo 'sample: {"Value":"0"}'`, "wrong value: got 0, want "},
 	} {
 		fakeNode(t, test.script)
-		runner := NewRunner(mustLookUp(t, scenarios.Real, onNode))
-		_, err := runner.Run(t.Context(), 0)
-		runner.Close()
+		r := &runner{Case: mustLookUp(t, scenarios.Real, onNode)}
+		_, err := r.sample(t.Context(), 0)
+		r.close()
 		if err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s: got %.500v, want %q", test.script, err, test.want)
 		}
+	}
+}
+
+// A version manager's node may start the real one as a child.
+func TestMemoryIsThatOfTheEngineBehindAWrapper(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux has the figure")
+	}
+	// This process, which is far larger than a shell, stands for the real one.
+	fakeNode(t, `while read order; do echo "sample: {\"Value\":\"10000\",\"Pid\":$PPID}"; done`)
+	r := &runner{Case: mustLookUp(t, scenarios.Real, "FanOut/engine=node/style=tasks/n=10000")}
+	defer r.close()
+	s, err := r.sample(t.Context(), r.Style.N)
+	if err != nil || s.PeakRSS < 5<<20 {
+		t.Errorf("got a peak of %d bytes, and the error %v", s.PeakRSS, err)
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/waitbench/waitbench/scenarios"
 )
 
-var suite = &harness{clock: scenarios.Real}
+var suite = &benchmarker{clock: scenarios.Real}
 
 func TestMain(m *testing.M) {
 	ServeIfAsked()

@@ -1,6 +1,8 @@
 package bench
 
 import (
+	"context"
+	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -10,8 +12,9 @@ import (
 	"github.com/waitbench/waitbench/scenarios"
 )
 
-// A recorder is the [scenarios.Recorder] of one run.
+// A recorder is the [scenarios.Harness] of one run in Go.
 type recorder struct {
+	input
 	loop     *loop.Loop // nil on the engine go
 	waits    *timeline.Recorder
 	start    time.Time
@@ -24,10 +27,9 @@ type recorder struct {
 }
 
 // record runs a style once, and returns what it did.
-func record(e scenarios.Env, style func(*scenarios.Env) (any, error)) scenarios.Sample {
-	r := &recorder{loop: e.Loop, waits: timeline.NewRecorder(), start: time.Now()}
-	e.Recorder = r
-	value, err := style(&e)
+func record(in input, l *loop.Loop, style func(*scenarios.Env) (any, error)) scenarios.Sample {
+	r := &recorder{input: in, loop: l, waits: timeline.NewRecorder(), start: time.Now()}
+	value, err := style(&scenarios.Env{N: in.n, Location: in.fixture.location, Loop: l, Harness: r})
 	r.StopClock()
 
 	r.mu.Lock()
@@ -48,16 +50,51 @@ func (r *recorder) StopClock() {
 	}
 }
 
-func (r *recorder) Record(label string) (end func()) {
-	recorded := r.waits.Begin(label)
+// Begin also counts the wait towards the rounds, on the virtual clock.
+func (r *recorder) Begin(label string) (end func()) {
+	endInSample := r.beginInSample(label)
+	if r.virtual == nil {
+		return endInSample
+	}
+	endInRounds := r.virtual.Begin(label)
+	return func() {
+		endInSample()
+		endInRounds()
+	}
+}
+
+func (r *recorder) beginInSample(label string) (end func()) {
+	endWait := r.waits.Begin(label)
 	r.inFlight.Add(1)
 	return func() {
-		recorded()
+		endWait()
 		r.inFlight.Add(-1)
 	}
 }
 
 func (r *recorder) InFlight() int { return int(r.inFlight.Load()) }
+
+func (r *recorder) Get(ctx context.Context, path string) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.fixture.location+path, nil)
+	if err != nil {
+		return nil, err
+	}
+	end := r.beginInSample("GET " + path) // the virtual server counts it towards the rounds
+	defer end()
+	return r.fixture.client.Do(request)
+}
+
+// Work spins. On the virtual clock a spin would never end, and a sleep holds the
+// thread just as well.
+func (r *recorder) Work(d time.Duration) {
+	if r.virtual != nil {
+		time.Sleep(d)
+		return
+	}
+	for end := time.Now().Add(d); time.Now().Before(end); {
+		continue
+	}
+}
 
 func (r *recorder) Log(event string) {
 	r.mu.Lock()

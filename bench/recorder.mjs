@@ -1,4 +1,4 @@
-// The world of one run: what a style waits for, and what records it.
+// Makes a sample of what a style does, as recorder.go does.
 
 let run;
 
@@ -43,7 +43,11 @@ export const inFlight = () => run.sample.Waits.filter((wait) => wait.Unfinished)
 
 export const log = (event) => run.sample.Events.push(event);
 
-export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+// clearAtEnd returns the timer, which does not outlive the run.
+export function clearAtEnd(timer) {
+  run.timers.push(timer);
+  return timer;
+}
 
 // work keeps the thread busy. It is not a wait.
 export function work(ms) {
@@ -56,7 +60,7 @@ export function work(ms) {
 export function probe() {
   if (run.probeSet !== undefined) return;
   run.probeSet = performance.now();
-  run.timers.push(setTimeout(endProbe, 0));
+  clearAtEnd(setTimeout(endProbe, 0));
 }
 
 function endProbe() {
@@ -64,27 +68,3 @@ function endProbe() {
   run.sample.Lags.push(ns(performance.now() - run.probeSet));
   run.probeSet = undefined;
 }
-
-// requestThen makes a call to a made-up service, and calls back with its outcome.
-export function requestThen(call, done, signal) {
-  const end = begin(call.label);
-  const respond = () => {
-    end();
-    done(call.error ? new Error(call.error) : null, call.answer);
-  };
-  if (call.takes === 0) return respond();
-  const timer = setTimeout(respond, call.takes);
-  run.timers.push(timer);
-  signal?.addEventListener('abort', () => {
-    clearTimeout(timer);
-    end();
-    done(signal.reason);
-  });
-}
-
-export const requestUntil = (call, signal) =>
-  new Promise((resolve, reject) => {
-    requestThen(call, (error, answer) => (error ? reject(error) : resolve(answer)), signal);
-  });
-
-export const request = (call) => requestUntil(call);

@@ -12,152 +12,156 @@ import (
 	"github.com/waitbench/waitbench/waittest"
 )
 
-// A Runner runs one case on the real clock, as often as it is asked to. It
-// keeps the case's fixture and JavaScript engine between runs, so that their
-// start is not timed.
-type Runner struct {
-	c        scenarios.Case
-	location string
-	release  func()  // nil until the fixture is set up
-	engine   *engine // nil until one is needed
+// An input is what the runs of a case are given.
+type input struct {
+	n       int // the size of the work
+	fixture *fixture
+	virtual *waittest.Env // nil on the real clock
 }
 
-// NewRunner returns a runner for c. It must be closed.
-func NewRunner(c scenarios.Case) *Runner { return &Runner{c: c} }
+// A runner samples one case on the real clock, as often as it is asked to. It
+// keeps the case's fixture and JavaScript engine between samples, so that their
+// start is not timed. It must be closed.
+type runner struct {
+	scenarios.Case
+	fixture *fixture // nil until the first sample
+	process *engine  // nil until one is needed
+}
+
+// sample takes one sample of size n, and checks it.
+func (r *runner) sample(ctx context.Context, n int) (scenarios.Sample, error) {
+	if r.Scenario.Isolated {
+		return r.sampleWithMemory(ctx, n)
+	}
+	runs, err := r.run(ctx, n)
+	if err != nil {
+		return scenarios.Sample{}, err
+	}
+	return sampleOf(r.Case, n, runs)
+}
 
 // warmUpSize is enough for a compiler to see an isolated scenario's code, and
 // too small to show in its memory.
 const warmUpSize = 2000
 
-// Run runs the case once, at size n, and checks what it did. The peak memory of
-// an isolated case on loop or go is that of this process.
-func (r *Runner) Run(ctx context.Context, n int) (s scenarios.Sample, err error) {
-	isolated := r.c.Scenario.Isolated
-	if isolated {
-		defer r.stopEngine()
-		if _, err := r.sample(ctx, min(n, warmUpSize)); err != nil {
-			return s, err
-		}
+// sampleWithMemory also takes the peak memory of a fresh JavaScript engine or,
+// on loop and go, of this process.
+func (r *runner) sampleWithMemory(ctx context.Context, n int) (scenarios.Sample, error) {
+	defer r.stopEngine()
+	if _, err := r.run(ctx, min(n, warmUpSize)); err != nil {
+		return scenarios.Sample{}, err
 	}
-	s, err = r.sample(ctx, n)
-	if err != nil {
-		return s, err
-	}
-	s.Late = s.Elapsed - r.c.Style.Ideal
-	if isolated {
-		s.PeakRSS, err = peakRSS(r.pid())
-		if err != nil {
-			return s, err
-		}
-	}
-	return s, check(r.c, s, n)
-}
-
-// sample starts what the case still lacks, and runs it once.
-func (r *Runner) sample(ctx context.Context, n int) (s scenarios.Sample, err error) {
-	if r.release == nil {
-		r.location, r.release, err = setUp(r.c, new(scenarios.Env))
-		if err != nil {
-			return s, err
-		}
-	}
-	env := scenarios.Env{N: n, Location: r.location}
-	if !r.c.Engine.JavaScript() {
-		return runGo(ctx, r.c, env)
-	}
-	if r.engine == nil {
-		r.engine, err = startEngine(r.c.Engine)
-		if err != nil {
-			return s, fmt.Errorf("starting %s: %w", r.c.Engine, err)
-		}
-	}
-	return r.engine.run(ctx, r.c, env)
-}
-
-// pid returns the process that runs the case.
-func (r *Runner) pid() int {
-	if r.engine == nil {
-		return os.Getpid()
-	}
-	return r.engine.child.Pid()
-}
-
-func (r *Runner) stopEngine() {
-	if r.engine != nil {
-		r.engine.stop()
-		r.engine = nil
-	}
-}
-
-// Close ends the engine and releases the fixture.
-func (r *Runner) Close() {
-	r.stopEngine()
-	if r.release != nil {
-		r.release()
-	}
-}
-
-// RunVirtual runs the case once on the virtual clock, and checks what it did.
-func RunVirtual(c scenarios.Case, virtual *waittest.Env) (scenarios.Sample, error) {
-	env := scenarios.Env{N: c.Style.N, Virtual: virtual}
-	location, release, err := setUp(c, &env)
+	runs, err := r.run(ctx, n)
 	if err != nil {
 		return scenarios.Sample{}, err
 	}
-	defer release()
-	env.Location = location
-	s, err := runGo(virtual.Context(), c, env)
+	s, err := sampleOf(r.Case, n, runs)
 	if err != nil {
 		return s, err
 	}
-	return s, check(c, s, env.N)
+	pid := os.Getpid()
+	if r.Engine.JavaScript() {
+		pid = r.process.pid
+	}
+	s.PeakRSS, err = peakRSS(pid)
+	return s, err
 }
 
-func setUp(c scenarios.Case, env *scenarios.Env) (location string, release func(), err error) {
-	if c.Scenario.Fixture == nil {
-		return "", func() {}, nil
+// run starts what the case still lacks, and makes the runs of one sample.
+func (r *runner) run(ctx context.Context, n int) (_ []scenarios.Sample, err error) {
+	if r.fixture == nil {
+		r.fixture, err = newFixture(r.Scenario, nil)
+		if err != nil {
+			return nil, err
+		}
 	}
-	location, release, err = c.Scenario.Fixture(env)
+	in := input{n: n, fixture: r.fixture}
+	if !r.Engine.JavaScript() {
+		return runGo(ctx, r.Case, in)
+	}
+	if r.process == nil {
+		r.process, err = startEngine(r.Engine)
+		if err != nil {
+			return nil, fmt.Errorf("starting %s: %w", r.Engine, err)
+		}
+	}
+	return r.process.run(ctx, r.Case, in)
+}
+
+func (r *runner) stopEngine() {
+	if r.process != nil {
+		r.process.stop()
+		r.process = nil
+	}
+}
+
+// close ends the engine and releases the fixture.
+func (r *runner) close() {
+	r.stopEngine()
+	if r.fixture != nil {
+		r.fixture.release()
+	}
+}
+
+// sampleVirtual takes one sample of a case on the virtual clock, and checks it.
+func sampleVirtual(c scenarios.Case, virtual *waittest.Env) (scenarios.Sample, error) {
+	fixture, err := newFixture(c.Scenario, virtual)
 	if err != nil {
-		return "", nil, fmt.Errorf("setting up: %w", err)
+		return scenarios.Sample{}, err
 	}
-	return location, release, nil
+	defer fixture.release()
+	runs, err := runGo(virtual.Context(), c, input{n: c.Style.N, fixture: fixture, virtual: virtual})
+	if err != nil {
+		return scenarios.Sample{}, err
+	}
+	return sampleOf(c, c.Style.N, runs)
+}
+
+// runsPerSample counts a scenario's repeats, and as many before them to warm up.
+func runsPerSample(s *scenarios.Scenario) int { return max(2*s.Repeats, 1) }
+
+// sampleOf checks every run, and returns the last with the mean time of those
+// that follow the warm-up.
+func sampleOf(c scenarios.Case, n int, runs []scenarios.Sample) (scenarios.Sample, error) {
+	for _, run := range runs {
+		if err := check(c, run, n); err != nil {
+			return run, err
+		}
+	}
+	timed := runs[c.Scenario.Repeats:]
+	var total time.Duration
+	for _, run := range timed {
+		total += run.Elapsed
+	}
+	s := runs[len(runs)-1]
+	s.Elapsed = total / time.Duration(len(timed))
+	s.Late = s.Elapsed - c.Style.Ideal
+	return s, nil
 }
 
 // errStyleReturned ends a loop that would otherwise wait for its timers.
 var errStyleReturned = errors.New("the style returned")
 
-// runGo runs a case of the engine loop or go. Whatever the style leaves running,
-// such as the loser of a race, ends with it.
-func runGo(ctx context.Context, c scenarios.Case, env scenarios.Env) (s scenarios.Sample, _ error) {
+// runGo makes the runs of one sample on the engine loop or go. Whatever the style
+// leaves running, such as the loser of a race, ends with them.
+func runGo(ctx context.Context, c scenarios.Case, in input) ([]scenarios.Sample, error) {
+	runs := make([]scenarios.Sample, runsPerSample(c.Scenario))
 	if c.Engine == scenarios.Go {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		return repeat(c, env, func(e *scenarios.Env) (any, error) { return c.Style.Go(ctx, e) }), nil
+		for i := range runs {
+			runs[i] = record(in, nil, func(e *scenarios.Env) (any, error) { return c.Style.Go(ctx, e) })
+		}
+		return runs, nil
 	}
 	err := loop.Run(ctx, func(t *loop.Task) error {
-		env.Loop = t.Loop
-		s = repeat(c, env, func(e *scenarios.Env) (any, error) { return c.Style.Loop(e, t) })
+		for i := range runs {
+			runs[i] = record(in, t.Loop, func(e *scenarios.Env) (any, error) { return c.Style.Loop(e, t) })
+		}
 		return errStyleReturned
 	})
-	if errors.Is(err, errStyleReturned) {
-		return s, nil
+	if !errors.Is(err, errStyleReturned) {
+		return nil, err
 	}
-	return s, err
-}
-
-// repeat runs a style as often as its scenario asks, and returns the last run
-// with the mean time.
-func repeat(c scenarios.Case, env scenarios.Env, style func(*scenarios.Env) (any, error)) (s scenarios.Sample) {
-	for range c.Scenario.Repeats {
-		record(env, style) // to warm up
-	}
-	runs := max(c.Scenario.Repeats, 1)
-	var total time.Duration
-	for range runs {
-		s = record(env, style)
-		total += s.Elapsed
-	}
-	s.Elapsed = total / time.Duration(runs)
-	return s
+	return runs, nil
 }

@@ -1,11 +1,12 @@
-// Reads an order a line on standard input, and answers each with a sample.
+// Reads an order a line on standard input, and answers with a line for each run.
 import { readdirSync, writeSync } from 'node:fs';
 import { createInterface } from 'node:readline';
-import { sleep, time } from './env.mjs';
+import { sleep } from '../scenarios/node/env.mjs';
+import { time } from './recorder.mjs';
 
 const scenarios = {};
-for (const file of readdirSync(new URL('.', import.meta.url))) {
-  if (file !== 'serve.mjs') Object.assign(scenarios, await import(`./${file}`));
+for (const file of readdirSync(new URL('../scenarios/node', import.meta.url))) {
+  Object.assign(scenarios, await import(`../scenarios/node/${file}`));
 }
 
 let warm = false;
@@ -14,7 +15,7 @@ for await (const line of createInterface({ input: process.stdin })) {
   const scenario = scenarios[order.scenario];
   const style = scenario?.[order.style];
   if (!style) {
-    writeSync(2, `${order.scenario} has no JavaScript twin of the style ${order.style}\n`);
+    writeSync(2, `${order.scenario} has no JavaScript twin of the style ${order.style}; add one in scenarios/node\n`);
     process.exit(2);
   }
   const params = { ...order.params, n: order.n, location: order.location };
@@ -24,15 +25,11 @@ for await (const line of createInterface({ input: process.stdin })) {
     await scenario.warmUp?.(params);
     warm = true;
   }
-  for (let i = 0; i < order.repeats; i++) await time(() => style(params));
-  const runs = Math.max(order.repeats, 1);
-  let sample;
-  let total = 0;
-  for (let i = 0; i < runs; i++) {
-    sample = await time(() => style(params));
-    total += sample.Elapsed;
+  // The runs follow one another with no pause, as they do in Go.
+  const samples = [];
+  for (let i = 0; i < order.runs; i++) samples.push(await time(() => style(params)));
+  for (const sample of samples) {
+    process.stdout.write(`sample: ${JSON.stringify({ ...sample, Pid: process.pid })}\n`);
   }
-  sample.Elapsed = Math.round(total / runs);
-  process.stdout.write(`sample: ${JSON.stringify(sample)}\n`);
 }
 process.exit(0);

@@ -70,8 +70,8 @@ var versionLine = regexp.MustCompile(`(?m)^(v?(\d+)\.\S*)\s*\z`)
 
 // engineVersion asks the JavaScript engine on PATH for its version.
 func engineVersion(ctx context.Context, engine scenarios.Engine) (version string, major int, err error) {
-	const patience = 10 * time.Second
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, fmt.Errorf("no answer in %v", patience))
+	const timeout = 10 * time.Second
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no answer in %v", timeout))
 	defer cancel()
 	out, err := testbin.Output(exec.CommandContext(ctx, string(engine), "--version"))
 	if ctx.Err() != nil {

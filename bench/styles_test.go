@@ -19,7 +19,7 @@ import (
 var javaScript = flag.String("js", "", "check the JavaScript's values on this `engine`, node or bun")
 
 func runVirtual(t *testing.T, c scenarios.Case) (s scenarios.Sample, err error) {
-	waittest.Run(t, func(e *waittest.Env) { s, err = RunVirtual(c, e) })
+	waittest.Run(t, func(e *waittest.Env) { s, err = sampleVirtual(c, e) })
 	return s, err
 }
 
@@ -32,7 +32,7 @@ func mustLookUp(t *testing.T, clock scenarios.Clock, name string) scenarios.Case
 	return c
 }
 
-// RunVirtual checks the value, the order of events and the limit.
+// sampleVirtual checks the value, the order of events and the limit.
 func TestVirtualClock(t *testing.T) {
 	for _, s := range scenarios.All() {
 		for _, c := range s.Cases(scenarios.Virtual, scenarios.Engines) {
@@ -116,9 +116,9 @@ func runReal(t *testing.T, c scenarios.Case) scenarios.Sample {
 	if c.Scenario.PerOp {
 		n = 2001 // two whole groups of operations, and a part of one
 	}
-	runner := NewRunner(c)
-	defer runner.Close()
-	s, err := runner.Run(t.Context(), n)
+	r := &runner{Case: c}
+	defer r.close()
+	s, err := r.sample(t.Context(), n)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -228,17 +228,41 @@ func TestJavaScriptWaitsAtScale(t *testing.T) {
 }
 
 func TestWrongRunsFail(t *testing.T) {
+	gives := func(value any, err error) scenarios.LoopStyle {
+		return func(*scenarios.Env, *loop.Task) (any, error) { return value, err }
+	}
+	styleOf := func(name string) scenarios.LoopStyle { return mustLookUp(t, scenarios.Virtual, name).Style.Loop }
 	for name, wrong := range map[string]scenarios.LoopStyle{
-		"TwoWaits/engine=loop/style=all":      func(*scenarios.Env, *loop.Task) (any, error) { return []int{92, 1500}, nil },
-		"OneFails/engine=loop/style=all":      func(*scenarios.Env, *loop.Task) (any, error) { return nil, context.Canceled },
-		"Interleave/engine=loop/style=all":    mustLookUp(t, scenarios.Virtual, "Interleave/engine=loop/style=sequential").Style.Loop,
-		"ManyItems/engine=loop/style=limited": mustLookUp(t, scenarios.Virtual, "ManyItems/engine=loop/style=all").Style.Loop,
+		"TwoWaits/engine=loop/style=all":      gives([]int{92, 1500}, nil),
+		"OneFails/engine=loop/style=all":      gives(nil, context.Canceled),
+		"Interleave/engine=loop/style=all":    styleOf("Interleave/engine=loop/style=sequential"),
+		"ManyItems/engine=loop/style=limited": styleOf("ManyItems/engine=loop/style=all"),
 	} {
 		c := mustLookUp(t, scenarios.Virtual, name)
 		style := *c.Style
-		style.Loop, c.Style = wrong, &style
+		style.Loop = wrong
+		c.Style = &style
 		if _, err := runVirtual(t, c); !errors.As(err, new(WrongError)) {
 			t.Errorf("%s: got %v, want a wrong value", name, err)
+		}
+	}
+}
+
+func TestEveryRepeatIsCheckedAndTheWarmUpIsNotTimed(t *testing.T) {
+	for wrongRun := range 5 { // 0 for none
+		run := 0
+		style := &scenarios.Style{Want: true, Go: func(context.Context, *scenarios.Env) (any, error) {
+			run++
+			time.Sleep(time.Duration(run) * time.Second)
+			return run != wrongRun, nil
+		}}
+		c := scenarios.Case{Scenario: &scenarios.Scenario{Repeats: 2}, Style: style, Engine: scenarios.Go}
+		s, err := runVirtual(t, c)
+		if wrongRun > 0 && !errors.As(err, new(WrongError)) {
+			t.Errorf("with run %d wrong: got %v", wrongRun, err)
+		}
+		if wrongRun == 0 && (err != nil || s.Elapsed != 3500*time.Millisecond) {
+			t.Errorf("got %v and the error %v, want the mean of 3 s and 4 s", s.Elapsed, err)
 		}
 	}
 }

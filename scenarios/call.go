@@ -2,7 +2,6 @@ package scenarios
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"time"
 
@@ -109,52 +108,6 @@ func (e *Env) FetchAsync(ctx context.Context, c call) <-chan reply {
 		replies <- reply{answer, err}
 	}()
 	return replies
-}
-
-// watchedTimer labels the wait for a timer that a style sets itself.
-const watchedTimer = "zero-delay timer"
-
-// WatchTimer returns a callback for a timer that is about to be set, and a
-// promise of its call. The time until then is the timer's lag.
-func (e *Env) WatchTimer() (callback func(), fired *loop.Promise[any]) {
-	fired = loop.New(e.Loop, func(r loop.Resolver[any]) {
-		callback = e.watch(func() { r.Resolve(nil) })
-	})
-	return callback, fired
-}
-
-// WatchGoTimer is WatchTimer on the engine go.
-func (e *Env) WatchGoTimer() (callback func(), fired <-chan struct{}) {
-	done := make(chan struct{})
-	return e.watch(func() { close(done) }), done
-}
-
-func (e *Env) watch(fired func()) (callback func()) {
-	end := e.Begin(watchedTimer)
-	return func() {
-		end()
-		e.Log("timer")
-		fired()
-	}
-}
-
-// Params are the arguments of a JavaScript twin.
-type Params map[string]any
-
-// MarshalJSON writes durations in milliseconds, and errors as their messages.
-func (p Params) MarshalJSON() ([]byte, error) {
-	plain := make(map[string]any, len(p))
-	for name, v := range p {
-		switch v := v.(type) {
-		case time.Duration:
-			plain[name] = float64(v) / float64(ms)
-		case error:
-			plain[name] = v.Error()
-		default:
-			plain[name] = v
-		}
-	}
-	return json.Marshal(plain)
 }
 
 func (c call) MarshalJSON() ([]byte, error) {

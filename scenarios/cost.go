@@ -230,19 +230,18 @@ func costTimerGo(_ context.Context, e *Env) (any, error) {
 }
 
 func costSwitchGo(_ context.Context, e *Env) (any, error) {
-	ball, result := make(chan int), make(chan int)
-	play := func() {
-		for passes := range ball {
-			if passes == e.N {
+	ball := make(chan int) // carries the number of passes that are left
+	play := func() (passes int) {
+		for left := range ball {
+			if left == 0 {
 				close(ball)
-				result <- passes
-				return
+				break
 			}
-			ball <- passes + 1 // to the other goroutine
+			ball <- left - 1 // to the other player
+			passes++
 		}
+		return passes
 	}
-	go play()
-	go play()
-	ball <- 0
-	return <-result, nil
+	go func() { ball <- e.N }()
+	return sumOfGoroutines(2, play), nil
 }

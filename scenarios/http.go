@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"strconv"
 	"time"
 
@@ -45,9 +44,9 @@ var height = &Scenario{
 	Question: "Does the lesson hold for real requests to a real server?",
 	Meaning: "It does: HTTP on loopback adds little to the server's own time. " +
 		"Each kind of bad answer gives its own error.",
-	Fixture: serveHeight,
-	Params:  Params{"longTimeout": longTimeout, "shortTimeout": shortTimeout},
-	Claims:  []Claim{{Style: "all", Is: atMost(0.4), Of: "sequential"}},
+	Server: &Server{Answer: answerHeight, Latency: heightLatency},
+	Params: Params{"longTimeout": longTimeout, "shortTimeout": shortTimeout},
+	Claims: []Claim{{Style: "all", Is: atMost(0.4), Of: "sequential"}},
 	Styles: []Style{{
 		Name: "single", Loop: heightSingle, Go: heightSingleGo,
 		Ideal: heightLatency, Want: chainHeight, Outcome: fmt.Sprint(chainHeight),
@@ -184,22 +183,6 @@ func heightTimeoutGo(ctx context.Context, e *Env) (any, error) {
 	return getHeight(ctx, e, heightPath, shortTimeout)
 }
 
-// loopbackClient keeps a connection for each of the requests made together.
-var loopbackClient = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 3}}
-
-// Get sends a request to the scenario's server.
-func (e *Env) Get(ctx context.Context, path string) (*http.Response, error) {
-	defer e.Record("GET " + path)() // on the virtual clock the server counts the wait
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, e.Location+path, nil)
-	if err != nil {
-		return nil, err
-	}
-	if e.Virtual != nil {
-		return e.Virtual.HTTPClient(http.HandlerFunc(answerHeight), heightLatency).Do(req)
-	}
-	return loopbackClient.Do(req)
-}
-
 func answerHeight(w http.ResponseWriter, r *http.Request) {
 	switch r.URL.Path {
 	case heightPath:
@@ -211,20 +194,4 @@ func answerHeight(w http.ResponseWriter, r *http.Request) {
 	default:
 		w.WriteHeader(http.StatusInternalServerError)
 	}
-}
-
-// serveHeight starts the server on loopback. On the virtual clock the client
-// brings its own, in memory.
-func serveHeight(e *Env) (url string, stop func(), err error) {
-	if e.Virtual != nil {
-		return "http://node.example", func() {}, nil
-	}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		select {
-		case <-time.After(heightLatency):
-			answerHeight(w, r)
-		case <-r.Context().Done():
-		}
-	}))
-	return server.URL, server.Close, nil
 }

@@ -225,7 +225,8 @@ var parallel = &Scenario{
 	Name:     "Parallel",
 	Question: "How fast are ten thousand jobs at once, each with 25 waits under All?",
 	Meaning: "Here most waits are plain promises, which on loop are fused Delays, with one task for every 25. " +
-		"The stacks are warm, as in Doxbee. Plain Go has a goroutine for each job, and a timer's channel for each wait.",
+		"The stacks are warm, as in Doxbee. " +
+		"Plain Go has a goroutine for each job, and a timer's channel for each wait.",
 	Busy: true, RealOnly: true, InTurns: true, Repeats: 3,
 	Params: Params{"jobs": jobs, "waits": waitsPerJob, "wait": shortWait},
 	Styles: []Style{{

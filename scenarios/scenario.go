@@ -9,6 +9,9 @@ package scenarios
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"io"
+	"net/http"
 	"slices"
 	"time"
 
@@ -42,8 +45,34 @@ type Scenario struct {
 	Params  Params // for the JavaScript twin
 	Repeats int    // a sample is the mean of so many runs on one loop, after as many to warm up
 
-	// Fixture makes what the styles read or ask, if they need that: a file or a server.
-	Fixture func(*Env) (location string, release func(), err error)
+	// What the styles read or ask, if they need that. A scenario has at most one.
+	File   func(io.Writer) error // writes the file
+	Server *Server
+}
+
+// A Server answers the HTTP requests of a scenario's styles, each after the same time.
+type Server struct {
+	Answer  http.HandlerFunc
+	Latency time.Duration
+}
+
+// Params are the arguments of a JavaScript twin.
+type Params map[string]any
+
+// MarshalJSON writes durations in milliseconds, and errors as their messages.
+func (p Params) MarshalJSON() ([]byte, error) {
+	plain := make(map[string]any, len(p))
+	for name, v := range p {
+		switch v := v.(type) {
+		case time.Duration:
+			plain[name] = float64(v) / float64(ms)
+		case error:
+			plain[name] = v.Error()
+		default:
+			plain[name] = v
+		}
+	}
+	return json.Marshal(plain)
 }
 
 // A Style is one way to do a scenario's work.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"crypto/pbkdf2"
 	"crypto/sha256"
-	"errors"
 	"fmt"
+	"io"
 	"os"
 	"runtime"
 
@@ -43,7 +43,7 @@ var readFile = &Scenario{
 	Meaning: "A synchronous read holds a loop until the last byte. An asynchronous one leaves it free to fire " +
 		"timers, which matters more the longer the read is. In Go a read blocks only its goroutine.",
 	About: Lag, Also: []*Metric{Time}, Busy: true, RealOnly: true, NoIdeal: true,
-	Fixture: writeLargeFile,
+	File: writeLargeFile,
 	Claims: []Claim{
 		{Style: "sync", Is: atLeast(0.9), Of: "sync", OfMetric: Time, Engines: eventLoops},
 		{Style: "sync", Is: atMost(0.75), Of: "sync", OfMetric: Time, Engines: []Engine{Go}, Cores: 2},
@@ -79,24 +79,17 @@ func readFileSyncGo(_ context.Context, e *Env) (any, error) {
 	return checksum(data), err
 }
 
-func writeLargeFile(*Env) (name string, remove func(), err error) {
-	block := make([]byte, 1<<20)
-	for i := range block {
-		block[i] = byte(i % 251)
+func writeLargeFile(w io.Writer) error {
+	mebibyte := make([]byte, 1<<20)
+	for i := range mebibyte {
+		mebibyte[i] = byte(i % 251)
 	}
-	file, err := os.CreateTemp("", "waitbench-")
-	if err != nil {
-		return "", nil, err
+	for range fileMebibytes {
+		if _, err := w.Write(mebibyte); err != nil {
+			return err
+		}
 	}
-	remove = func() { os.Remove(file.Name()) }
-	for i := 0; i < fileMebibytes && err == nil; i++ {
-		_, err = file.Write(block)
-	}
-	if err := errors.Join(err, file.Close()); err != nil {
-		remove()
-		return "", nil, err
-	}
-	return file.Name(), remove, nil
+	return nil
 }
 
 const (
@@ -124,11 +117,16 @@ var hashes = &Scenario{
 		{Style: "all", Is: atLeast(0.8), Of: "sequential"},
 		{Style: "workers", Is: atMost(0.85), Of: "sequential", Cores: 2},
 	},
-	Styles: []Style{
-		{Name: "sequential", Loop: hashesSequential, Go: hashesSequentialGo, Want: digestsChecksum, Outcome: "100 digests"},
-		{Name: "all", Loop: hashesAll, Want: digestsChecksum, Outcome: "100 digests"},
-		{Name: "workers", Loop: hashesWorkers, Go: hashesWorkersGo, Want: digestsChecksum, Outcome: "100 digests"},
-	},
+	Styles: []Style{{
+		Name: "sequential", Loop: hashesSequential, Go: hashesSequentialGo,
+		Want: digestsChecksum, Outcome: "100 digests",
+	}, {
+		Name: "all", Loop: hashesAll,
+		Want: digestsChecksum, Outcome: "100 digests",
+	}, {
+		Name: "workers", Loop: hashesWorkers, Go: hashesWorkersGo,
+		Want: digestsChecksum, Outcome: "100 digests",
+	}},
 }
 
 func hash(password string) ([]byte, error) {

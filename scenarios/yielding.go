@@ -58,17 +58,25 @@ var chunks = &Scenario{
 		{Style: "timer", Is: atMost(0.25), Of: "blocking"},
 		{Style: "timer", Metric: Time, Is: atLeast(2), Of: "immediate"},
 	},
-	Styles: []Style{
-		{Name: "blocking", Loop: chunksBlocking, Go: chunksBlockingGo, Ideal: workTime, Want: itemSum, Outcome: "the sum"},
-		{Name: "microtask", Loop: chunksMicrotask, Ideal: workTime, Want: itemSum, Outcome: "the sum"},
-		{Name: "immediate", Loop: chunksImmediate, Ideal: workTime, Want: itemSum, Outcome: "the sum"},
-		{Name: "timer", Loop: chunksTimer, Ideal: workTime + gaps*ms, Want: itemSum, Outcome: "the sum"},
-		{Name: "clamped", Loop: chunksClamped, Ideal: workTime + gaps*nestedDelay, Want: itemSum, Outcome: "the sum"},
-		{
-			Name: "background", Loop: chunksBackground, Only: Virtual,
-			Ideal: workTime + gaps*backgroundDelay, Want: itemSum, Outcome: "the sum",
-		},
-	},
+	Styles: []Style{{
+		Name: "blocking", Loop: chunksBlocking, Go: chunksBlockingGo,
+		Ideal: workTime, Want: itemSum, Outcome: "the sum",
+	}, {
+		Name: "microtask", Loop: chunksMicrotask,
+		Ideal: workTime, Want: itemSum, Outcome: "the sum",
+	}, {
+		Name: "immediate", Loop: chunksImmediate,
+		Ideal: workTime, Want: itemSum, Outcome: "the sum",
+	}, {
+		Name: "timer", Loop: chunksTimer,
+		Ideal: workTime + gaps*ms, Want: itemSum, Outcome: "the sum",
+	}, {
+		Name: "clamped", Loop: chunksClamped,
+		Ideal: workTime + gaps*nestedDelay, Want: itemSum, Outcome: "the sum",
+	}, {
+		Name: "background", Loop: chunksBackground, Only: Virtual,
+		Ideal: workTime + gaps*backgroundDelay, Want: itemSum, Outcome: "the sum",
+	}},
 }
 
 // sumChunk adds up the items of a chunk, slowly, while a timer is due.

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import { watchTimer } from './call.mjs';
-import { log, request, work } from './env.mjs';
+import { log, request, watchTimer, work } from './env.mjs';
 
 export const TwoWaits = {
   async sequential({ balance, rate }) {

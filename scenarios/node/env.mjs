@@ -1,5 +1,33 @@
-// What styles need of the made-up world besides requests, as in call.go.
-import { begin, log } from './env.mjs';
+// The made-up world that the styles share, as in env.go and call.go.
+import { begin, clearAtEnd, log } from '../../bench/recorder.mjs';
+
+export { begin, inFlight, log, probe, stopClock, work } from '../../bench/recorder.mjs';
+
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+// requestThen makes a call to a made-up service, and calls back with its outcome.
+export function requestThen(call, done, signal) {
+  const end = begin(call.label);
+  const respond = () => {
+    end();
+    done(call.error ? new Error(call.error) : null, call.answer);
+  };
+  if (call.takes === 0) return respond();
+  const timer = clearAtEnd(setTimeout(respond, call.takes));
+  signal?.addEventListener('abort', () => {
+    clearTimeout(timer);
+    end();
+    done(signal.reason);
+  });
+}
+
+// requestUntil is a request that the signal can stop.
+export const requestUntil = (call, signal) =>
+  new Promise((resolve, reject) => {
+    requestThen(call, (error, answer) => (error ? reject(error) : resolve(answer)), signal);
+  });
+
+export const request = (call) => requestUntil(call);
 
 // of returns a call as asked about the answer of an earlier one. It fails if
 // that is not the answer that it depends on.

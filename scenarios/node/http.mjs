@@ -1,4 +1,4 @@
-import { get } from './call.mjs';
+import { get } from './env.mjs';
 
 // getHeight checks the status, the format and the value of the answer.
 async function getHeight(url, timeout) {

@@ -8,7 +8,7 @@ package node
 
 import "embed"
 
-// Files holds the JavaScript. An engine starts at serve.mjs.
+// Files holds the JavaScript.
 //
 //go:embed *.mjs
 var Files embed.FS

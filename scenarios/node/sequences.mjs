@@ -1,5 +1,4 @@
-import { of } from './call.mjs';
-import { begin, log, request, requestThen, sleep, stopClock } from './env.mjs';
+import { begin, log, of, request, requestThen, sleep, stopClock } from './env.mjs';
 
 function price(balance, rate) {
   return `${balance * rate} RUB`;

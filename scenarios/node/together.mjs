@@ -1,5 +1,4 @@
-import { of } from './call.mjs';
-import { request, sleep, stopClock } from './env.mjs';
+import { of, request, sleep, stopClock } from './env.mjs';
 
 export const Wallet = {
   async sequential({ accounts, n }) {
