@@ -22,6 +22,7 @@ const (
 	NoteDate    = "date"
 	NoteCommand = "command"
 	NoteSkipped = "skipped"
+	NoteCode    = "code"  // a scenario's name, and the digest of its styles' code
 	NoteWaits   = "waits" // a case's name, and the waits of its last sample as JSON
 	NoteWrong   = "wrong" // a case's name, and how its value was wrong
 	NoteError   = "error" // a line of what a failed case printed

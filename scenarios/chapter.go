@@ -179,7 +179,7 @@ var blockedTimer = &Scenario{
 		"With the work on a worker it fires after the shortest delay that a loop allows, a millisecond. " +
 		"In plain Go it does not wait for the work, even with one processor (oneproc): " +
 		"the runtime preempts a goroutine that has run for ten to twenty milliseconds.",
-	About: Lag, Also: []*Metric{Late}, Busy: true,
+	About: Lag, Also: []*Metric{Time}, Busy: true,
 	Params: Params{"busyTime": busyTime},
 	Claims: []Claim{
 		{Style: "blocking", Is: atLeast(busyTime.Seconds()), Engines: eventLoops},

@@ -59,7 +59,8 @@ func runDocs(ctx context.Context, cmd *cli.Command) error {
 	}
 	orphans := orphanedPictures(files)
 	if cmd.Bool("check") {
-		if stale = append(stale, orphans...); len(stale) == 0 {
+		stale = append(stale, orphans...)
+		if len(stale) == 0 {
 			return nil
 		}
 		printMessages(cmd, "stale: "+strings.Join(stale, ", ")+"; run report docs")
@@ -95,7 +96,8 @@ func generateDocs(ctx context.Context, cmd *cli.Command) (map[string]string, err
 	run, err := readRun(ctx, cmd, publishedRun)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w; run this in the repository's root, or first: report run -o %s", err, publishedRun)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	if len(run.Trouble) > 0 {
@@ -104,6 +106,10 @@ func generateDocs(ctx context.Context, cmd *cli.Command) (map[string]string, err
 	_, failed := run.Claims()
 	for _, claim := range failed {
 		printMessages(cmd, "the page shows a failed claim: "+claim)
+	}
+	if without := run.WithoutCode(); without != nil {
+		printMessages(cmd, fmt.Sprintf("the page leaves out the code of %s, since other code may have run; "+
+			"measure again with report run -suite all -o %s", strings.Join(without, ", "), publishedRun))
 	}
 	page, files, err := suite.Publish(run, publishedRun)
 	if err != nil {

@@ -154,6 +154,7 @@ func measureAndPrint(ctx context.Context, cmd *cli.Command, setup *bench.Setup, 
 	setup.Notes = slices.Insert(setup.Notes, 0,
 		bench.Note{Kind: bench.NoteDate, Text: time.Now().Format(time.DateOnly)},
 		bench.Note{Kind: bench.NoteCommand, Text: commandLine(cmd)})
+	setup.Notes = append(setup.Notes, suite.CodeNotes(cases)...)
 	format := render.Format(cmd.String("format"))
 	printer, progress := render.NewPrinter(cmd.Root().Writer, format), newProgress()
 	stream := func(blocks ...render.Block) (err error) {
@@ -183,7 +184,7 @@ func measureAndPrint(ctx context.Context, cmd *cli.Command, setup *bench.Setup, 
 	if cmd.IsSet("o") {
 		errs = append(errs, replaceFile(cmd.String("o"), outcome.Raw))
 	}
-	ending := outcome.Run.Ending()
+	ending := outcome.Run.Ending(format)
 	if format == render.HTML {
 		ending = outcome.Run.Blocks(format)
 	}
@@ -198,16 +199,11 @@ func measureAndPrint(ctx context.Context, cmd *cli.Command, setup *bench.Setup, 
 func commandLine(cmd *cli.Command) string {
 	words := []string{"report", "run"}
 	for _, name := range []string{"suite", "bench", "engine", "clock", "count"} {
-		if !cmd.IsSet(name) {
-			continue
+		if cmd.IsSet(name) {
+			words = append(words, "-"+name, fmt.Sprint(cmd.Value(name)))
 		}
-		value := fmt.Sprint(cmd.Value(name))
-		if name == "bench" {
-			value = "'" + strings.ReplaceAll(value, "'", `'\''`) + "'"
-		}
-		words = append(words, "-"+name, value)
 	}
-	return strings.Join(words, " ")
+	return render.ShellLine(words...)
 }
 
 func runStatus(run *suite.Run) error {

@@ -17,9 +17,11 @@ func showCommand() *cli.Command {
 		Usage:     "print the tables of a saved run of the scenarios",
 		ArgsUsage: "FILE",
 		Description: `FILE is from report run -o, or is the output of go test ./bench. A FILE of - is standard input.
+Markdown and HTML also show the code of each style, if report run measured the code that this program has.
 
 Examples:
   report show results/real.txt
+  report show -format html results/real.txt > run.html
   go test ./bench -bench TwoWaits -count 6 | report show -`,
 		Flags: []cli.Flag{formatFlag()},
 		Action: func(ctx context.Context, cmd *cli.Command) error {
@@ -51,7 +53,8 @@ func readRun(ctx context.Context, cmd *cli.Command, path string) (*suite.Run, er
 	case len(run.Findings)+len(run.Wrong) == 0:
 		return nil, fmt.Errorf("%s has no results of the scenarios; for other benchmarks use report compare", file.File)
 	case run.Foreign > 0:
-		printMessages(cmd, fmt.Sprintf("%s: left out %d results that are not of the scenarios; report compare shows them", file.File, run.Foreign))
+		printMessages(cmd, fmt.Sprintf("%s: left out %d results that are not of the scenarios; report compare shows them",
+			file.File, run.Foreign))
 	}
 	return run, nil
 }

@@ -40,7 +40,7 @@ var pages = []struct {
 }{
 	{"compare", "compare -format html docs/testdata/old.txt docs/testdata/new.txt", "1 worse and 1 better", "Encode/format=json-8", 3},
 	{"gate", "gate -format html -policy docs/testdata/policy.toml docs/testdata/old.txt docs/testdata/new.txt", "FAIL", "over-budget", 3},
-	{"show", "show -format html results/real.txt", "0 failed", "zero-delay timer", 200},
+	{"show", "show -format html results/real.txt", "0 failed", "zero-delay timer", 75},
 	{"compare-large", "compare -format html $TMP/old.txt <i>=$TMP/new.txt", "worse", hostile, 1000},
 	{"compare-labels", "compare -format html " + longLabel + "1=$TMP/old.txt " + longLabel + "2=$TMP/new.txt",
 		"worse", longLabel, 1000},

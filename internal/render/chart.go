@@ -3,83 +3,89 @@ package render
 import (
 	"fmt"
 	"math"
-	"strings"
 )
 
-// A Chart plots series of positive values over categories, on a log scale.
+// A Chart sets series side by side, in rows that share a logarithmic scale.
 type Chart struct {
-	Title      string
-	Categories []string
-	Series     []*Series
-	Lines      bool // the categories are a sequence, so join the points
-	Format     func(float64) string
+	Title  string
+	Series []string
+	Rows   []ChartRow
+	Format func(float64) string
 }
 
-// A Series has a value for some of a chart's categories.
-type Series struct {
-	Name   string
-	Values map[string]float64
+// A ChartRow has a value for each series. Only those over zero are drawn, and
+// a chart needs at least one.
+type ChartRow struct {
+	Label  string
+	Values []float64
 }
 
-// markers tell the series apart without colour: a circle, a square, a triangle,
-// a diamond, a cross and an inverted triangle, as paths from a point.
+// markers tell the series apart without colour: a circle, a square, a triangle
+// and a diamond, as paths from a point.
 var markers = []string{
 	"m-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0",
 	"m-4.5-4.5h9v9h-9z",
 	"m0-6l6 10.5h-12z",
 	"m0-6.5l6 6.5-6 6.5-6-6.5z",
-	"m-2-6h4v4h4v4h-4v4h-4v-4h-4v-4h4z",
-	"m0 6l6-10.5h-12z",
 }
 
 // Figure draws the chart; image is the path that Markdown gives for its SVG.
 // It has no form in text, where a table says the same.
 func (ch Chart) Figure(image string) Figure {
-	const left, right, top, bottom = 84.0, svgWidth - 16.0, 72.0, 330.0
-	low, high := math.Inf(1), math.Inf(-1)
-	for _, s := range ch.Series {
-		for _, v := range s.Values {
-			low, high = min(low, math.Floor(math.Log10(v))), max(high, math.Floor(math.Log10(v))+1)
-		}
+	const (
+		top       = 66.0
+		rowHeight = 34.0
+		axisWidth = 340.0
+		stagger   = 5.0 // between series, so that equal values do not hide each other
+	)
+	left := margin
+	for _, row := range ch.Rows {
+		left = max(left, margin+svgTextWidth(row.Label)+gap)
 	}
-	step := (right - left) / float64(len(ch.Categories))
-	x := func(category int) float64 { return left + step*(float64(category)+0.5) }
-	y := func(log float64) float64 { return bottom - (bottom-top)*(log-low)/(high-low) }
+	right, bottom := left+axisWidth, top+rowHeight*float64(len(ch.Rows))
+	low, high := ch.decades()
+	x := func(log float64) float64 { return left + axisWidth*(log-low)/(high-low) }
 
 	var c canvas
+	for s, name := range ch.Series {
+		legend := margin + 6 + 70*float64(s)
+		c.marker(legend, 48, s)
+		c.text(legend+10, 52, "start", "", name)
+	}
 	for log := low; log <= high; log++ {
-		c.gridLine(left, y(log), right, y(log))
-		c.text(left-8, y(log)+4, "end", "", ch.Format(math.Pow(10, log)))
+		c.gridLine(x(log), top, x(log), bottom)
+		c.text(x(log), bottom+18, "middle", "", ch.Format(math.Pow(10, log)))
 	}
-	for i, category := range ch.Categories {
-		c.text(x(i), bottom+20, "middle", "small", category)
-		if i > 0 && !ch.Lines {
-			c.gridLine(x(i)-step/2, top, x(i)-step/2, bottom)
-		}
-	}
-	for n, s := range ch.Series {
-		style := n % len(markers)
-		mark := func(x, y float64) {
-			fmt.Fprintf(&c, `<path d="M%.1f %.1f%s" fill="var(--c%d)"/>`+"\n", x, y, markers[style], style)
-		}
-		legend := 22 + 116*float64(n)
-		mark(legend, 48)
-		c.text(legend+10, 52, "start", "small", s.Name)
-
-		var points []string
-		for i, category := range ch.Categories {
-			if v, ok := s.Values[category]; ok {
-				px, py := x(i), y(math.Log10(v))
-				if !ch.Lines {
-					px += 12 * (float64(n) - float64(len(ch.Series)-1)/2)
-				}
-				mark(px, py)
-				points = append(points, fmt.Sprintf("%.1f,%.1f", px, py))
+	c.gridLine(margin, top, right, top)
+	for r, row := range ch.Rows {
+		middle := top + rowHeight*(float64(r)+0.5)
+		c.text(margin, middle+4, "start", "", row.Label)
+		c.gridLine(margin, middle+rowHeight/2, right, middle+rowHeight/2)
+		for s, v := range row.Values {
+			if v > 0 {
+				fromMiddle := float64(s) - float64(len(ch.Series)-1)/2
+				c.marker(x(math.Log10(v)), middle+stagger*fromMiddle, s)
 			}
 		}
-		if ch.Lines {
-			fmt.Fprintf(&c, `<polyline points="%s" fill="none" stroke="var(--c%d)" stroke-width="2"/>`+"\n", strings.Join(points, " "), style)
+	}
+	return Figure{Image: image, Alt: ch.Title, SVG: c.svg(ch.Title, right+2*margin, bottom+30)}
+}
+
+// decades returns the powers of ten that every value lies between.
+func (ch Chart) decades() (low, high float64) {
+	low, high = math.Inf(1), math.Inf(-1)
+	for _, row := range ch.Rows {
+		for _, v := range row.Values {
+			if v > 0 {
+				decade := math.Floor(math.Log10(v))
+				low, high = min(low, decade), max(high, decade+1)
+			}
 		}
 	}
-	return Figure{Image: image, Alt: ch.Title, SVG: c.svg(ch.Title, bottom+34)}
+	return low, high
+}
+
+func (c *canvas) marker(x, y float64, series int) {
+	series %= len(markers)
+	fmt.Fprintf(c, `<path d="M%.1f %.1f%s" fill="var(--c%d)"/>`+"\n", x, y, markers[series], series)
 }

@@ -73,6 +73,12 @@ type Paragraph string
 // A List is a bullet list.
 type List []string
 
+// Terms is a bullet list whose items each start with a name, in bold.
+type Terms []Term
+
+// A Term is a name, and what there is to say of it.
+type Term struct{ Name, Text string }
+
 // Code is shown line for line in a fixed-width font.
 type Code struct {
 	Language string // such as "go"; may be empty
@@ -132,8 +138,8 @@ type Table struct {
 	SharedAxis bool
 	// Series names the samples of every plot, in order.
 	Series []string
-	// KeepColumns has a phone leave out the plots. It would otherwise make room
-	// for them by setting each row's cells apart from their titles.
+	// KeepColumns keeps each cell on one line under its title, even on a phone,
+	// which then scrolls the table and leaves out its plots.
 	KeepColumns bool
 }
 

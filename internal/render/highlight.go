@@ -18,7 +18,7 @@ func highlight(program string) string {
 	var b strings.Builder
 	written := 0
 	for _, match := range syntax.FindAllStringSubmatchIndex(program, -1) {
-		group := 1
+		group := 1 // the one that matched: the others start at -1
 		for match[2*group] < 0 {
 			group++
 		}

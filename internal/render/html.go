@@ -86,6 +86,14 @@ func (p Paragraph) html(w *htmlWriter) {
 func (l List) html(w *htmlWriter)  { w.list("", l) }
 func (f Facts) html(w *htmlWriter) { w.list("facts", f) }
 
+func (t Terms) html(w *htmlWriter) {
+	w.WriteString(`<ul class="terms">`)
+	for _, term := range t {
+		w.element("li", "", "<b>"+escape(term.Name)+"</b>: "+escape(term.Text))
+	}
+	w.WriteString("</ul>")
+}
+
 func (c Code) html(w *htmlWriter) {
 	w.element("pre", "", html.EscapeString(strings.Join(c.lines(), "\n")))
 }

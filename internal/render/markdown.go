@@ -19,8 +19,8 @@ var (
 	// autoLink matches what GitHub turns into a mention, a link or an emoji
 	// even when it is escaped. Only a code span stops that.
 	autoLink = regexp.MustCompile(`@\w|#\d|://|www\.|:[a-z_+-][\w+-]*:`)
-	// blockMarker matches the last character of what would start a block.
-	blockMarker = regexp.MustCompile(`^(\d*)([.)] )|^()([#>+=-])`)
+	// blockMarker matches what would start a list, a heading or a quotation.
+	blockMarker = regexp.MustCompile(`^(?:\d*[.)] |[#>+=-])`)
 	backticks   = regexp.MustCompile("`{3,}")
 )
 
@@ -47,7 +47,13 @@ func inline(s string) string {
 
 // prose is inline for text that starts a line.
 func prose(s string) string {
-	return blockMarker.ReplaceAllString(inline(oneLine(s)), `$1$3\$2$4`)
+	s = inline(oneLine(s))
+	if !blockMarker.MatchString(s) {
+		return s
+	}
+	// A digit cannot be escaped, but the sign after a list's number can.
+	rest := strings.TrimLeft(s, "0123456789")
+	return strings.TrimSuffix(s, rest) + `\` + rest
 }
 
 // toneMarks stand in for colour, which Markdown lacks.
@@ -69,6 +75,12 @@ func (p Paragraph) markdown(w *markdownWriter) { fmt.Fprintln(w, prose(string(p)
 func (l List) markdown(w *markdownWriter) {
 	for _, item := range l {
 		fmt.Fprintln(w, "-", prose(item))
+	}
+}
+
+func (t Terms) markdown(w *markdownWriter) {
+	for _, term := range t {
+		fmt.Fprintf(w, "- **%s**: %s\n", inline(oneLine(term.Name)), inline(oneLine(term.Text)))
 	}
 }
 

@@ -48,6 +48,7 @@ var sample = []Block{
 		Rows:        [][]Cell{{{Text: "👩‍💻 e\u0301"}, {}, {Text: "1"}}, {{Text: "abcde"}}},
 		KeepColumns: true,
 	},
+	Terms{{"await", "goes on."}, {hostile, hostile}},
 }
 
 func TestGolden(t *testing.T) {

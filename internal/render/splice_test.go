@@ -27,7 +27,8 @@ func TestSplice(t *testing.T) {
 func FuzzSplice(f *testing.F) {
 	f.Add("title\n"+beginMarker+"\n"+endMarker+"\n", "\n"+endMarker+"\n```")
 	f.Fuzz(func(t *testing.T, doc, text string) {
-		blocks := []Block{Facts{text}, Table{Columns: []Column{{Title: text}}, Rows: [][]Cell{{{Text: text, Notes: []string{text}}}}}}
+		cell := Cell{Text: text, Notes: []string{text}}
+		blocks := []Block{Facts{text}, Table{Columns: []Column{{Title: text}}, Rows: [][]Cell{{cell}}}}
 		once, err := Splice(doc, blocks...)
 		if err != nil {
 			return

@@ -74,6 +74,12 @@ func (l List) text(w *textWriter) {
 	}
 }
 
+func (t Terms) text(w *textWriter) {
+	for _, term := range t {
+		w.wrap("- ", term.Name+": "+term.Text)
+	}
+}
+
 func (c Code) text(w *textWriter) {
 	for _, line := range c.lines() {
 		w.line(strings.TrimRight("    "+line, " "))

@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/waitbench/waitbench/internal/timeline"
@@ -22,40 +23,73 @@ type Lane struct {
 
 // Figure draws the timeline; image is the path that Markdown gives for its SVG.
 func (t Timeline) Figure(image string) Figure {
-	const (
-		left, right = 230.0, svgWidth - 90.0
-		rowHeight   = 22.0
-		columns     = 32 // of a bar in text
-	)
-	total, nameWidth, labelWidth := time.Nanosecond, 0, 0
+	return Figure{Image: image, Alt: t.Title, Lines: t.lines(), SVG: t.svg()}
+}
+
+// extent returns the end of the last wait, and the widest name and label.
+func (t Timeline) extent() (end time.Duration, name, label string) {
+	end = time.Nanosecond // something to divide by
 	for _, lane := range t.Lanes {
+		name = wider(name, lane.Name)
 		for _, w := range lane.Waits {
-			total, nameWidth, labelWidth = max(total, w.End), max(nameWidth, len(lane.Name)), max(labelWidth, len(w.Label))
+			end = max(end, w.End)
+			label = wider(label, w.Label)
 		}
 	}
-	x := func(d time.Duration) float64 { return left + (right-left)*float64(d)/float64(total) }
+	return end, name, label
+}
 
-	figure := Figure{Image: image, Alt: t.Title, Lines: []string{t.Title}}
+func wider(a, b string) string {
+	if width(b) > width(a) {
+		return b
+	}
+	return a
+}
+
+func (t Timeline) lines() []string {
+	const columns = 32 // of a bar
+	end, widestName, widestLabel := t.extent()
+	pad := func(s, widest string) string { return s + strings.Repeat(" ", width(widest)-width(s)) }
+
+	lines := []string{t.Title}
+	for _, lane := range t.Lanes {
+		name := lane.Name
+		for _, w := range lane.Waits {
+			label := pad(name, widestName) + "  " + pad(w.Label, widestLabel)
+			bar := timeline.Bar(w, end, columns)
+			lines = append(lines, fmt.Sprintf("%s |%s| %s", label, bar, t.Format(w.End.Seconds())))
+			name = "" // only a lane's first line has it
+		}
+	}
+	return lines
+}
+
+func (t Timeline) svg() string {
+	const (
+		axisWidth = 260.0
+		endWidth  = 80.0 // for the time after a bar
+		rowHeight = 22.0
+	)
+	end, widestName, widestLabel := t.extent()
+	left := margin + svgTextWidth(widestName) + gap + svgTextWidth(widestLabel) + gap
+	right := left + axisWidth + endWidth
+	x := func(d time.Duration) float64 { return left + axisWidth*float64(d)/float64(end) }
+
 	var c canvas
 	y := 42.0
 	for _, lane := range t.Lanes {
-		c.gridLine(16, y, svgWidth-16, y)
+		c.gridLine(margin, y, right, y)
 		y += 8
-		c.text(16, y+14, "start", "b", lane.Name)
-		name := lane.Name
+		c.text(margin, y+15, "start", "b", lane.Name)
 		for _, w := range lane.Waits {
-			end := t.Format(w.End.Seconds())
-			c.text(left-8, y+14, "end", "", w.Label)
-			fmt.Fprintf(&c, `<rect x="%.1f" y="%.1f" width="%.1f" height="16" rx="2" fill="var(--c0)"/>`+"\n", x(w.Start), y+2, max(x(w.End)-x(w.Start), 2))
-			c.text(x(w.End)+8, y+14, "start", "", end)
+			length := max(x(w.End)-x(w.Start), 2) // even an instant can be seen
+			c.text(left-gap, y+15, "end", "", w.Label)
+			fmt.Fprintf(&c, `<rect x="%.1f" y="%.1f" width="%.1f" height="16" rx="2" fill="var(--c1)"/>`+"\n",
+				x(w.Start), y+2, length)
+			c.text(x(w.End)+8, y+15, "start", "", t.Format(w.End.Seconds()))
 			y += rowHeight
-
-			figure.Lines = append(figure.Lines, fmt.Sprintf("%-*s  %-*s |%s| ends at %s",
-				nameWidth, name, labelWidth, w.Label, timeline.Bar(w, total, columns), end))
-			name = ""
 		}
 		y += 6
 	}
-	figure.SVG = c.svg(t.Title, y+6)
-	return figure
+	return c.svg(t.Title, right+margin, y+6)
 }

@@ -60,7 +60,7 @@ func (f *Finding) judgeIdeals() verdict {
 		most, delay = 1, math.Inf(1)
 		v.text += fmt.Sprintf(", in at least %g× its ideal time", least)
 	default:
-		v.text += fmt.Sprintf(", in %g× to %g× its ideal time, or up to %s more", least, most, round(seconds(delay)))
+		v.text += fmt.Sprintf(", in %g× to %g× its ideal time, or up to %s more", least, most, trimZeros(seconds(delay)))
 	}
 	for _, r := range f.rows {
 		ideal := r.Style.Ideal.Seconds()
@@ -112,7 +112,7 @@ func (f *Finding) base(r *row, style string) *row {
 
 // sentence words a claim from its bound, so that it says no more than is tested.
 func (f *Finding) sentence(claim scenarios.Claim) string {
-	figure := func(v float64) string { return round(format(claim.Metric, v)) }
+	figure := func(v float64) string { return trimZeros(format(claim.Metric, v)) }
 	if claim.Of != "" {
 		figure = func(v float64) string { return fmt.Sprintf("%g×", v) }
 	}

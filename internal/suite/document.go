@@ -5,38 +5,60 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/waitbench/waitbench/bench"
 	"github.com/waitbench/waitbench/internal/render"
 	"github.com/waitbench/waitbench/scenarios"
 )
 
-// Blocks returns the whole run as a document. Only HTML has the verdict first:
-// elsewhere tables are printed as they are measured, and the verdict ends them.
+// Blocks returns the whole run as a document. HTML is a page, with the verdict
+// first. Elsewhere tables are printed as they are measured, and the verdict ends them.
 func (run *Run) Blocks(format render.Format) []render.Block {
-	blocks := append([]render.Block{Legend(run.clock())}, run.Tables(format)...)
 	if format == render.HTML {
-		return append(append(run.verdict(1), blocks...), run.machine())
+		held, failed := run.Claims()
+		title := run.verdict()
+		title.Level = 1
+		title.Text = fmt.Sprintf("Benchmarks: %d claims held, %d failed%s", held, len(failed), run.gaps())
+		return run.page(title, "")
 	}
-	return append(blocks, run.Ending()...)
+	return slices.Concat([]render.Block{Legend(run.clock())}, run.Tables(format), run.Ending(format))
 }
 
-// Tables returns the findings, for a document that has no files beside it.
-func (run *Run) Tables(format render.Format) (blocks []render.Block) {
+// Tables returns the findings as text, or as Markdown that has no files beside it.
+func (run *Run) Tables(format render.Format) []render.Block {
+	var blocks []render.Block
 	for _, f := range run.Findings {
-		blocks = append(blocks, f.blocks(2)...)
-	}
-	for i, b := range blocks {
-		if figure, ok := b.(render.Figure); ok {
-			figure.Image = ""
-			blocks[i] = figure
+		blocks = slices.Concat(blocks, f.heading(2), f.tallies(), f.tables(), f.timeline(), f.meaning(), f.reasons())
+		blocks = append(blocks, f.claims())
+		if format != render.Text { // in a terminal it would bury the figures
+			blocks = append(blocks, f.foldedCode()...)
 		}
 	}
-	if format == render.HTML {
-		return blocks
+	return withoutImages(blocks)
+}
+
+// withoutImages gives each figure its form in text, and drops those that have none.
+func withoutImages(blocks []render.Block) []render.Block {
+	var kept []render.Block
+	for _, block := range blocks {
+		figure, ok := block.(render.Figure)
+		switch {
+		case !ok:
+			kept = append(kept, block)
+		case figure.Lines != nil:
+			kept = append(kept, render.Figure{Lines: figure.Lines})
+		}
 	}
-	return slices.DeleteFunc(blocks, func(b render.Block) bool {
-		figure, ok := b.(render.Figure)
-		return ok && figure.Lines == nil
-	})
+	return kept
+}
+
+// Ending returns what follows the last table of a run.
+func (run *Run) Ending(format render.Format) []render.Block {
+	var blocks []render.Block
+	if notice := run.codeNotice(); notice != "" && format != render.Text {
+		blocks = append(blocks, render.Paragraph(notice))
+	}
+	goals, _ := run.goals()
+	return slices.Concat(blocks, goals, []render.Block{run.verdict()}, run.problems(), []render.Block{run.machine()})
 }
 
 // List returns a line on each scenario that has one of the cases.
@@ -50,39 +72,87 @@ func List(cases []scenarios.Case) render.Table {
 	return table
 }
 
-// Ending returns what follows the last table of a run.
-func (run *Run) Ending() []render.Block { return append(run.verdict(2), run.machine()) }
-
-// Publish returns the Markdown of BENCHMARKS.md for a run on the real clock, and
-// the SVG of each picture in it, by path.
-func Publish(run *Run, source string) (markdown string, pictures map[string]string, err error) {
-	blocks := []render.Block{
-		render.Heading{Level: 1, Text: "Benchmarks"},
-		render.Paragraph(fmt.Sprintf("What it costs to wait for things one after another instead of together. "+
-			"Every figure comes from one run, kept in %s. Compare figures within it: on a shared machine they move between runs.", source)),
-		run.machine(),
-		Legend(run.clock()),
+// name tells a finding from the run's others.
+func (f *Finding) name() string {
+	if slices.ContainsFunc(f.run.Findings, func(g *Finding) bool { return g != f && g.Scenario == f.Scenario }) {
+		return fmt.Sprintf("%s (%s clock, -cpu %d)", f.Scenario.Name, f.clock, f.procs)
 	}
-	var topic *scenarios.Topic
-	for _, f := range run.Findings {
-		if f.Scenario.Topic != topic {
-			topic = f.Scenario.Topic
-			blocks = append(blocks, render.Heading{Level: 2, Text: topic.Title}, render.Paragraph("Advice: "+topic.Advice))
-			if topic.Peers {
-				blocks = append(blocks, render.Paragraph("Here the engines are compared: a speed-up is loop's over the row's engine, in the same style. Under 1×, loop loses."))
-			}
-		}
-		blocks = append(blocks, f.blocks(3)...)
-	}
-	blocks = append(blocks, run.verdict(2)...)
+	return f.Scenario.Name
+}
 
-	pictures = map[string]string{}
-	for _, b := range blocks {
-		if figure, ok := b.(render.Figure); ok {
-			pictures[figure.Image] = figure.SVG
+func (f *Finding) title() string { return f.name() + ": " + f.Scenario.Question }
+
+func (f *Finding) heading(level int) []render.Block {
+	return []render.Block{render.Heading{Level: level, Text: f.title(), Linked: true}}
+}
+
+func (f *Finding) meaning() []render.Block {
+	return []render.Block{render.Paragraph(f.Scenario.Meaning)}
+}
+
+// claims lists the finding's claims, each with its verdict.
+func (f *Finding) claims() render.List {
+	var list render.List
+	for _, v := range f.judge() {
+		if v.failures == nil {
+			list = append(list, "held: "+v.String())
+		} else {
+			list = append(list, "FAILED: "+v.String())
 		}
 	}
-	var out strings.Builder
-	err = render.Write(&out, render.Markdown, blocks...)
-	return out.String(), pictures, err
+	return list
+}
+
+// verdict returns the heading that sums the run up.
+func (run *Run) verdict() render.Heading {
+	held, failed := run.Claims()
+	heading := render.Heading{Level: 2, Tone: render.Good}
+	heading.Text = fmt.Sprintf("Claims: %d held, %d failed%s", held, len(failed), run.gaps())
+	if run.problems() != nil {
+		heading.Tone = render.Bad
+	}
+	return heading
+}
+
+// gaps returns what a verdict must add if the run is not whole.
+func (run *Run) gaps() string {
+	if len(run.Trouble) > 0 {
+		return "; the run is not whole"
+	}
+	return ""
+}
+
+// problems returns a list of what went wrong, if anything did.
+func (run *Run) problems() []render.Block {
+	_, failed := run.Claims()
+	problems := slices.Concat(failed, run.Trouble)
+	if len(problems) == 0 {
+		return nil
+	}
+	return []render.Block{render.List(problems)}
+}
+
+// machine returns the machine, the versions and the command, as far as the run
+// gives them.
+func (run *Run) machine() render.Facts {
+	keys := []string{
+		"cpu", bench.NoteCores, "goos", "goarch",
+		bench.NoteGo, "node", "bun",
+		"clock", bench.NoteDate, bench.NoteCommand,
+	}
+	var facts render.Facts
+	for _, key := range keys {
+		if value := strings.TrimSpace(run.facts[key]); value != "" {
+			facts = append(facts, key+": "+value)
+		}
+	}
+	return facts
+}
+
+// clock returns the clock of the run's first finding.
+func (run *Run) clock() scenarios.Clock {
+	if len(run.Findings) == 0 {
+		return scenarios.Real
+	}
+	return run.Findings[0].clock
 }

@@ -7,10 +7,20 @@ import (
 	"strings"
 
 	"golang.org/x/perf/benchmath"
-	"golang.org/x/perf/benchunit"
 
 	"github.com/waitbench/waitbench/internal/compare"
+	"github.com/waitbench/waitbench/internal/render"
 	"github.com/waitbench/waitbench/scenarios"
+)
+
+const (
+	// A figure shows its interval only between these shares of the median. A
+	// narrower one changes nothing, and a wider one says only that it is rough.
+	narrow, wide = 0.05, 0.5
+
+	// instant is the time, in seconds, under which a run on the real clock
+	// says more about the scheduler than about the style.
+	instant = 100e-6
 )
 
 func (r *row) method() compare.Method {
@@ -19,7 +29,7 @@ func (r *row) method() compare.Method {
 	return method
 }
 
-func (r *row) values(m *scenarios.Metric) []float64 { return r.samples[tidy(m.Unit(r.clock))] }
+func (r *row) values(m *scenarios.Metric) []float64 { return r.samples[tidyUnit(m, r.clock)] }
 
 // summary returns the median of a metric, if the row has any samples of it.
 func (r *row) summary(m *scenarios.Metric) (_ benchmath.Summary, ok bool) {
@@ -37,29 +47,51 @@ func (r *row) median(m *scenarios.Metric) float64 {
 	return math.NaN()
 }
 
-// find returns the first row that matches, or nil.
-func (f *Finding) find(match func(*row) bool) *row {
-	for _, r := range f.rows {
-		if match(r) {
-			return r
-		}
-	}
-	return nil
+// isInstant reports whether r's figure is a time too short to mean anything.
+// The time of one operation is the mean of very many, and always does.
+func (r *row) isInstant(m *scenarios.Metric) bool {
+	return r.clock == scenarios.Real && isTime(m) && !r.Scenario.PerOp && r.median(m) < instant
 }
 
-// baseline returns the row that r is compared with, which may be r or nil.
-// Between styles that is the first with the same value, since failing early is
-// not being fast. Between engines it is the same style on loop.
-func (f *Finding) baseline(r *row) *row {
-	if !f.Scenario.Topic.Peers {
-		return f.find(func(b *row) bool {
-			return b.Engine == r.Engine && b.Style.N == r.Style.N && b.Style.SameValue(r.Style)
-		})
+// figure returns r's median, with as many digits as its samples bear out.
+func (r *row) figure(m *scenarios.Metric) render.Cell {
+	s, ok := r.summary(m)
+	if !ok {
+		return render.Cell{}
 	}
-	return f.find(func(b *row) bool { return b.Engine == scenarios.Loop && b.Style == r.Style })
+	cell := render.Cell{Text: format(m, s.Center)}
+	for _, warning := range s.Warnings {
+		cell.Notes = append(cell.Notes, warning.Error())
+	}
+	if r.clock == scenarios.Virtual {
+		cell.Text = trimZeros(cell.Text)
+		return cell
+	}
+
+	spread := max(s.Hi-s.Center, s.Center-s.Lo) / math.Abs(s.Center)
+	twoDigits := trimZeros(format(m, roundToDigits(s.Center, 2)))
+	switch {
+	case r.isInstant(m) && s.Center != 0:
+		cell.Text = "≈" + twoDigits
+	case math.IsInf(s.Hi, 0) || s.Lo == s.Hi || spread < narrow:
+		// The median says it all, or a note says that the samples are too few.
+	case spread < wide:
+		cell.Text = fmt.Sprintf("%s ±%.0f%%", twoDigits, 100*spread)
+	default:
+		cell.Text = "≈" + twoDigits
+	}
+	return cell
 }
 
-func isTime(m *scenarios.Metric) bool { return strings.Contains(tidy(m.Unit(scenarios.Real)), "sec") }
+func roundToDigits(v float64, digits int) float64 {
+	if v == 0 {
+		return 0
+	}
+	step := math.Pow(10, math.Floor(math.Log10(math.Abs(v)))+1-float64(digits))
+	return math.Round(v/step) * step
+}
+
+func isTime(m *scenarios.Metric) bool { return strings.Contains(tidyUnit(m, scenarios.Real), "sec") }
 
 // format writes a value of a metric as people read it.
 func format(m *scenarios.Metric, v float64) string {
@@ -79,26 +111,10 @@ func seconds(v float64) string {
 	if v == 0 {
 		return "0"
 	}
-	scale := benchunit.CommonScale([]float64{v}, benchunit.Decimal)
-	if scale.Factor > 1 {
-		scale = benchunit.Scaler{Factor: 1}
-	}
-	return fmt.Sprintf("%.*f %ss", scale.Prec, v/scale.Factor, scale.Prefix)
+	return render.Duration(v)
 }
 
 var trailingZeros = regexp.MustCompile(`\.0+ |(\.\d*[1-9])0+ `)
 
-// round drops the zeros that a declared figure has no need of.
-func round(figure string) string { return trailingZeros.ReplaceAllString(figure, "$1 ") }
-
-func times(ratio float64) string {
-	switch {
-	case ratio < 0.1:
-		return fmt.Sprintf("%.2g×", ratio)
-	case ratio >= 99.95:
-		return fmt.Sprintf("%.0f×", ratio)
-	case ratio >= 9.995:
-		return fmt.Sprintf("%.1f×", ratio)
-	}
-	return fmt.Sprintf("%.2f×", ratio)
-}
+// trimZeros drops the zeros that an exact or a rounded figure has no need of.
+func trimZeros(figure string) string { return trailingZeros.ReplaceAllString(figure, "$1 ") }

@@ -109,7 +109,7 @@ func (p Plan) Measure(ctx context.Context) (*Outcome, error) {
 			failures = append(failures, err)
 		}
 		if i+1 < len(jobs) && jobs[i+1].Scenario == j.Scenario {
-			continue
+			continue // the scenario has more to come
 		}
 		run.sort()
 		part := *run
@@ -133,7 +133,7 @@ func (p Plan) start(ctx context.Context, children *sync.WaitGroup, jobs []*job) 
 	for _, j := range jobs {
 		weight := int64(1)
 		if j.Scenario.Busy && clock == scenarios.Real {
-			weight = sideBySide
+			weight = sideBySide // all the room, so that it runs alone
 		}
 		if room.Acquire(ctx, weight) != nil {
 			return
@@ -163,7 +163,7 @@ func (p Plan) start(ctx context.Context, children *sync.WaitGroup, jobs []*job) 
 func newLiveRun(setup *bench.Setup) *Run {
 	run, _ := NewRun()
 	for _, note := range setup.Notes {
-		run.note(note)
+		run.addNote(note)
 	}
 	run.setFact("clock", string(setup.Clock))
 	for engine, version := range setup.Versions {
@@ -174,12 +174,12 @@ func newLiveRun(setup *bench.Setup) *Run {
 
 func (run *Run) addJob(j *job) {
 	for _, result := range j.Results {
-		run.add(result)
+		run.addResult(result)
 	}
 	for _, note := range j.Notes {
-		run.note(note)
+		run.addNote(note)
 	}
 	if j.failure() != nil {
-		run.Trouble = append(run.Trouble, "Benchmark"+j.Name()+" failed")
+		run.addTrouble("Benchmark%s failed", j.Name())
 	}
 }

@@ -2,10 +2,9 @@ package suite
 
 import (
 	"fmt"
-	"math"
 	"path"
-	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/waitbench/waitbench/internal/render"
 	"github.com/waitbench/waitbench/scenarios"
@@ -14,70 +13,75 @@ import (
 // PictureDir is where Markdown looks for the pictures, from the repository's root.
 const PictureDir = "results/img"
 
-func (f *Finding) picturePath(suffix string) string {
-	return path.Join(PictureDir, strings.ToLower(f.Scenario.Name)+suffix+".svg")
+// picturePath returns the file for a picture of a metric.
+func (f *Finding) picturePath(m *scenarios.Metric) string {
+	name := f.name()
+	if m != f.Scenario.About {
+		name += " " + m.Noun
+	}
+	words := strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return path.Join(PictureDir, strings.ToLower(strings.Join(words, "-"))+".svg")
 }
 
-func (f *Finding) figures() []render.Figure {
-	var figures []render.Figure
-	if t := f.timeline(); len(t.Lanes) > 0 {
-		figures = append(figures, t.Figure(f.picturePath("")))
+// timeline draws the waits of each style, on the first engine that recorded any.
+func (f *Finding) timeline() []render.Block {
+	first := f.find(func(r *row) bool { return len(r.waits) > 0 })
+	if first == nil {
+		return nil
 	}
-	if !f.Scenario.Topic.Peers || len(f.Scenario.Styles) == 1 {
-		return figures
+	timeline := render.Timeline{
+		Title:  fmt.Sprintf("%s on %s: when each wait of one run ends", f.Scenario.Name, first.Engine),
+		Format: seconds,
 	}
-	for i, m := range f.Scenario.Metrics() {
-		if chart := f.chart(m); len(chart.Series) > 0 {
-			figures = append(figures, chart.Figure(f.picturePath([]string{"", "-memory"}[i])))
-		}
-	}
-	return figures
-}
-
-// timeline has a lane for each style of the first engine that recorded waits.
-func (f *Finding) timeline() render.Timeline {
-	var t render.Timeline
-	first := f.find(func(r *row) bool { return f.run.waits[recording{f.clock, r.Name()}] != nil })
 	for _, r := range f.rows {
-		if waits := f.run.waits[recording{f.clock, r.Name()}]; waits != nil && r.Engine == first.Engine {
-			t.Title = fmt.Sprintf("%s: the waits of one run on %s", f.Scenario.Name, r.Engine)
-			t.Lanes = append(t.Lanes, render.Lane{Name: r.label(), Waits: waits})
+		if r.Engine == first.Engine && len(r.waits) > 0 {
+			timeline.Lanes = append(timeline.Lanes, render.Lane{Name: r.label(), Waits: r.waits})
 		}
 	}
-	t.Format = seconds
-	return t
+	return []render.Block{timeline.Figure(f.picturePath(f.Scenario.About))}
 }
 
-// chart sets the engines side by side: against size where that varies, and
-// otherwise style by style.
-func (f *Finding) chart(m *scenarios.Metric) render.Chart {
-	sized := f.Scenario.Styles[0].N != 0
+// chart compares the engines on each style that loop runs, if there are several.
+func (f *Finding) chart(m *scenarios.Metric) (_ render.Figure, ok bool) {
 	chart := render.Chart{
-		Title:  fmt.Sprintf("%s: %s, lower is better", f.Scenario.Name, m.Label),
-		Lines:  sized,
-		Format: func(v float64) string { return round(format(m, v)) },
+		Title:  fmt.Sprintf("%s: %s (log scale, lower is better)", f.Scenario.Name, f.caption(m)),
+		Series: f.engineNames(),
+		Format: func(v float64) string { return trimZeros(format(m, v)) },
 	}
-	for _, r := range f.rows {
-		series, category := string(r.Engine), r.Style.Name
-		if sized {
-			// Every style on every engine would be a tangle; the table has them all.
-			first := r.Style.Name == f.Scenario.Styles[0].Name
-			if r.Engine.JavaScript() && !first || r.Engine == scenarios.Go && !first && r.Style.Name != "errgroup" {
-				continue
+	for _, s := range f.styles() {
+		if f.at(s, scenarios.Loop).median(m) > 0 {
+			row := render.ChartRow{Label: styleLabel(s)}
+			for _, engine := range f.engines() {
+				row.Values = append(row.Values, f.at(s, engine).median(m))
 			}
-			series, category = series+" "+r.Style.Name, fmt.Sprint("n=", r.Style.N)
+			chart.Rows = append(chart.Rows, row)
 		}
-		v := r.median(m)
-		if math.IsNaN(v) || v <= 0 {
-			continue
-		}
-		if !slices.Contains(chart.Categories, category) {
-			chart.Categories = append(chart.Categories, category)
-		}
-		s := findOrAdd(&chart.Series, &render.Series{Name: series, Values: map[string]float64{}}, func(s *render.Series) bool {
-			return s.Name == series
-		})
-		s.Values[category] = v
 	}
-	return chart
+	if !f.Scenario.Topic.Peers || len(chart.Rows) < 2 {
+		return render.Figure{}, false
+	}
+	return chart.Figure(f.picturePath(m)), true
+}
+
+// plotSamples gives each row of the main table a lane of samples for each engine.
+func (f *Finding) plotSamples(table *render.Table) {
+	table.SharedAxis = true
+	table.Series = f.engineNames()
+	for _, style := range f.styles() {
+		plot := make(render.Plot, len(table.Series))
+		for i, engine := range f.engines() {
+			if r := f.at(style, engine); r != nil {
+				plot[i] = r.values(f.Scenario.About)
+			}
+		}
+		table.Plots = append(table.Plots, plot)
+	}
+}
+
+func (f *Finding) engineNames() []string {
+	var names []string
+	for _, engine := range f.engines() {
+		names = append(names, string(engine))
+	}
+	return names
 }

@@ -41,3 +41,19 @@ func TestRawRunNamesAHang(t *testing.T) {
 		t.Errorf("trouble %q, and %d findings", run.Trouble, len(run.Findings))
 	}
 }
+
+// A case that is sampled in turns has a process for each sample.
+func TestWrongValueInTurns(t *testing.T) {
+	c, _ := scenarios.Lookup(scenarios.Real, "Cost/engine=loop/style=timer")
+	wrong := &job{Case: c, err: bench.WrongError("wrong value")}
+	wrong.Notes = []bench.Note{{Kind: bench.NoteWrong, Text: c.Name() + " wrong value"}}
+	crashed := &job{Case: c, err: errors.New("signal: killed")}
+	setup := &bench.Setup{Clock: scenarios.Real}
+
+	if run := read(t, raw(setup, []*job{wrong, wrong})); len(run.Wrong) != 1 || len(run.Trouble) > 0 {
+		t.Errorf("wrong twice: wrong %q, trouble %q", run.Wrong, run.Trouble)
+	}
+	if run := read(t, raw(setup, []*job{wrong, crashed})); len(run.Wrong) != 1 || len(run.Trouble) != 1 {
+		t.Errorf("wrong, and then killed: wrong %q, trouble %q", run.Wrong, run.Trouble)
+	}
+}

@@ -13,10 +13,12 @@ import (
 
 func read(t *testing.T, text string) *Run {
 	t.Helper()
-	run, err := Read(strings.NewReader(text), "run.txt")
+	run, reader := NewRun()
+	file, err := reader.Read(strings.NewReader(text), "run.txt")
 	if err != nil {
 		t.Fatal(err)
 	}
+	run.Finish(file)
 	return run
 }
 
@@ -47,37 +49,6 @@ func TestCommittedRuns(t *testing.T) {
 	}
 }
 
-func TestFailingEarlyIsNoSpeedUp(t *testing.T) {
-	run := read(t, `
-BenchmarkNodes/engine=go/style=settled 1 100e6 wait-ns/op
-BenchmarkNodes/engine=go/style=all 1 20e6 wait-ns/op
-BenchmarkNodes/engine=go/style=sequential 1 760e6 wait-ns/op
-`)
-	var got []string
-	for _, row := range run.Findings[0].table().Rows {
-		got = append(got, row[2].Text+" "+row[len(row)-1].Text)
-	}
-	if got, want := strings.Join(got, ","), "7 answers ,0 answers ,7 answers 7.60×"; got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}
-
-func TestSeconds(t *testing.T) {
-	for v, want := range map[float64][2]string{
-		0:        {"0", "0"},
-		1:        {"1.000 s", "1 s"},
-		0.5:      {"500.0 ms", "500 ms"},
-		0.99999:  {"1.000 s", "1 s"},
-		-0.00025: {"-250.0 µs", "-250 µs"},
-		1.5e-9:   {"1.500 ns", "1.5 ns"},
-		4000:     {"4000 s", "4000 s"},
-	} {
-		if got := [2]string{seconds(v), round(seconds(v))}; got != want {
-			t.Errorf("%v: got %q, want %q", v, got, want)
-		}
-	}
-}
-
 // FuzzWaits checks that whatever a file has for recorded waits is drawn as
 // well-formed SVG with no markup of its own, or is reported.
 func FuzzWaits(f *testing.F) {
@@ -85,13 +56,15 @@ func FuzzWaits(f *testing.F) {
 	f.Add(`[{"Label":"backwards","Start":9000000000000000000,"End":-5}]`)
 	f.Add(`[{"Label":`)
 	f.Fuzz(func(t *testing.T, waits string) {
-		run := read(t, "BenchmarkEachItem/engine=loop/style=all 1 2e8 ns/op\n# waits: EachItem/engine=loop/style=all "+waits+"\n")
+		const name = "EachItem/engine=loop/style=all"
+		run := read(t, "Benchmark"+name+" 1 2e8 ns/op\n# waits: "+name+" "+waits+"\n")
 		_, pictures, err := Publish(run, "run.txt")
 		if err != nil {
 			t.Fatal(err)
 		}
 		for _, svg := range pictures {
-			if err := xml.NewDecoder(strings.NewReader(svg)).Decode(new(struct{})); err != nil || strings.Contains(svg, "<script") {
+			err := xml.Unmarshal([]byte(svg), new(struct{}))
+			if err != nil || strings.Contains(svg, "<script") {
 				t.Errorf("%v\n%s", err, svg)
 			}
 		}

@@ -1,11 +1,9 @@
 package suite
 
 import (
+	"cmp"
 	"fmt"
-	"math"
 	"slices"
-
-	"golang.org/x/perf/benchmath"
 
 	"github.com/waitbench/waitbench/internal/render"
 	"github.com/waitbench/waitbench/scenarios"
@@ -14,163 +12,172 @@ import (
 // A column is a title, and the way to fill it.
 type column struct {
 	render.Column
-	cell func(*row) render.Cell
+	cell func(*scenarios.Style) render.Cell
 }
 
-func textColumn(title string, right bool, text func(*row) string) column {
-	return column{render.Column{Title: title, Right: right}, func(r *row) render.Cell { return render.Cell{Text: text(r)} }}
+func numberColumn(title string, cell func(*scenarios.Style) render.Cell) column {
+	return column{render.Column{Title: title, Right: true}, cell}
 }
 
-func (r *row) label() string {
-	if r.Style.N == 0 {
-		return r.Style.Name
-	}
-	return fmt.Sprintf("%s n=%d", r.Style.Name, r.Style.N)
-}
-
-// table has a row for each case, and leaves out the columns that are empty.
-func (f *Finding) table() render.Table {
-	rows := slices.Clone(f.rows)
-	if f.Scenario.Topic.Peers { // engines side by side
-		index := func(r *row) int {
-			return slices.IndexFunc(f.Scenario.Styles, func(s scenarios.Style) bool {
-				return s.Name == r.Style.Name && s.N == r.Style.N
-			})
+// metrics returns the figures that have a table, the main one first.
+func (f *Finding) metrics() []*scenarios.Metric {
+	metrics := []*scenarios.Metric{f.Scenario.About}
+	for _, m := range f.Scenario.Also {
+		if slices.ContainsFunc(f.rows, func(r *row) bool { return len(r.values(m)) > 0 && !r.isInstant(m) }) {
+			metrics = append(metrics, m)
 		}
-		slices.SortStableFunc(rows, func(a, b *row) int { return index(a) - index(b) })
 	}
-	table := render.Table{Rows: make([][]render.Cell, len(rows))}
-	for _, c := range f.columns() {
-		if !slices.ContainsFunc(rows, func(r *row) bool { return c.cell(r).Text != "" }) {
+	return metrics
+}
+
+// tables returns a table for each metric. Each has its chart, or else the main
+// one has its samples: a chart's rows are too far apart to share their axis.
+func (f *Finding) tables() []render.Block {
+	var blocks []render.Block
+	for _, m := range f.metrics() {
+		table := f.table(m)
+		if chart, ok := f.chart(m); ok {
+			blocks = append(blocks, table, chart)
+			continue
+		}
+		if m == f.Scenario.About {
+			f.plotSamples(&table)
+		}
+		blocks = append(blocks, table)
+	}
+	return blocks
+}
+
+// table has a row for each style, with the engines' figures side by side. It
+// leaves out the columns that are empty.
+func (f *Finding) table(m *scenarios.Metric) render.Table {
+	styles := f.styles()
+	table := render.Table{Caption: f.caption(m), Rows: make([][]render.Cell, len(styles)), KeepColumns: true}
+	for _, c := range f.columns(m) {
+		if !slices.ContainsFunc(styles, func(s *scenarios.Style) bool { return c.cell(s).Text != "" }) {
 			continue
 		}
 		table.Columns = append(table.Columns, c.Column)
-		for i, r := range rows {
-			table.Rows[i] = append(table.Rows[i], c.cell(r))
+		for i, style := range styles {
+			table.Rows[i] = append(table.Rows[i], c.cell(style))
 		}
-	}
-	table.Series, table.SharedAxis = []string{f.Scenario.About.Label}, true
-	for _, r := range rows {
-		table.Plots = append(table.Plots, render.Plot{r.values(f.Scenario.About)})
 	}
 	return table
 }
 
-func (f *Finding) columns() []column {
-	s := f.Scenario
-	columns := []column{
-		textColumn("engine", false, func(r *row) string { return string(r.Engine) }),
-		textColumn("style", false, (*row).label),
-		textColumn("outcome", false, (*row).Outcome),
-		{render.Column{Title: s.About.Label, Right: true}, f.mainFigure},
+// caption says what the figures of a metric are.
+func (f *Finding) caption(m *scenarios.Metric) string {
+	if f.Scenario.PerOp {
+		return m.Noun + " of one operation"
 	}
-	also := s.Also
-	if s.About == scenarios.Time && !s.NoIdeal {
-		also = append([]*scenarios.Metric{scenarios.Late}, also...)
+	return m.Noun
+}
+
+func (f *Finding) columns(m *scenarios.Metric) []column {
+	name := func(s *scenarios.Style) render.Cell { return render.Cell{Text: styleLabel(s)} }
+	columns := []column{{render.Column{Title: "style"}, name}}
+	for _, engine := range f.engines() {
+		columns = append(columns, f.figureColumn(engine, m))
 	}
-	for _, m := range also {
-		title := m.Label
-		if m == scenarios.Late {
-			ideal := "ideal time"
-			if s.About != scenarios.Time {
-				ideal = "ideal run" // not of the figure beside it
-			}
-			columns = append(columns, textColumn(ideal, true, func(r *row) string { return round(seconds(r.Style.Ideal.Seconds())) }))
-			title = "over ideal"
+
+	peers, main := f.Scenario.Topic.Peers, m == f.Scenario.About
+	if peers {
+		for _, engine := range f.rivals() {
+			columns = append(columns, f.rivalColumn(engine, m))
 		}
-		columns = append(columns, textColumn(title, true, func(r *row) string {
-			if summary, ok := r.summary(m); ok {
-				return format(m, summary.Center)
+	} else if main {
+		columns = append(columns, f.gainColumn())
+	}
+	if m == scenarios.Time && !f.Scenario.NoIdeal {
+		columns = append(columns, numberColumn("ideal", ideal))
+	}
+	if main && !peers {
+		columns = append(columns,
+			numberColumn("rounds", f.rounds),
+			numberColumn("reference", f.reference),
+			column{render.Column{Title: "outcome"}, f.outcome})
+	}
+	return columns
+}
+
+func (f *Finding) figureColumn(engine scenarios.Engine, m *scenarios.Metric) column {
+	return numberColumn(string(engine), func(s *scenarios.Style) render.Cell { return f.at(s, engine).figure(m) })
+}
+
+// gainColumn holds each style against its baseline.
+func (f *Finding) gainColumn() column {
+	engine, m := f.engines()[0], f.Scenario.About
+	return numberColumn("gain on "+string(engine), func(s *scenarios.Style) render.Cell {
+		r := f.at(s, engine)
+		if r == nil {
+			return render.Cell{}
+		}
+		if g, ok := f.gain(r, m); ok {
+			return g.cell(g.String())
+		}
+		for _, other := range f.rows {
+			if _, ok := f.gain(other, m); ok && f.baseline(other) == r {
+				return render.Cell{Text: "baseline", Tone: render.Muted}
 			}
-			return ""
-		}))
-	}
-	if f.clock == scenarios.Virtual {
-		columns = append(columns, textColumn("rounds", true, func(r *row) string {
-			if rounds := r.samples["rounds/op"]; len(rounds) > 0 && slices.Max(rounds) > 0 {
-				return fmt.Sprint(slices.Max(rounds))
-			}
-			return ""
-		}))
-	}
-	ratioTitle := "speed-up"
-	if s.Topic.Peers {
-		ratioTitle = "loop's speed-up"
-	} else if !isTime(s.About) {
-		ratioTitle = "fewer by"
-	}
-	return append(columns,
-		textColumn("reference", true, f.reference),
-		column{render.Column{Title: ratioTitle, Right: true}, f.speedUp})
+		}
+		return render.Cell{}
+	})
 }
 
-func (f *Finding) mainFigure(r *row) (cell render.Cell) {
-	summary, ok := r.summary(f.Scenario.About)
-	if !ok {
-		return cell
-	}
-	cell.Text = format(f.Scenario.About, summary.Center)
-	if f.clock == scenarios.Real {
-		cell.Text += " ±" + spread(summary)
-	}
-	for _, warning := range summary.Warnings {
-		cell.Notes = append(cell.Notes, warning.Error())
-	}
-	return cell
-}
-
-// spread returns the interval as benchstat does or, if that would be thousands
-// of percent, as a factor.
-func spread(s benchmath.Summary) string {
-	if factor := s.Hi / s.Center; s.Lo > 0 && factor >= 10 && !math.IsInf(factor, 0) {
-		return fmt.Sprintf("%.0f×", factor)
-	}
-	return s.PctRangeString()
-}
-
-// reference returns the published figure, which was measured on an event loop.
-func (f *Finding) reference(r *row) string {
-	switch {
-	case r.Style.Reference == 0:
-		return ""
-	case f.Scenario.About != scenarios.Lag:
-		return round(seconds(r.Style.Reference.Seconds()))
-	case r.Engine == scenarios.Go:
-		return ""
-	}
-	return "over " + round(seconds(r.Style.Reference.Seconds()))
-}
-
-// ratio returns how many times better r is than its baseline or, between
-// engines, the baseline than r. It is NaN where there is no such figure.
-func (f *Finding) ratio(r *row, m *scenarios.Metric) float64 {
+// gain holds r against its baseline, if it is not that itself.
+func (f *Finding) gain(r *row, m *scenarios.Metric) (_ gain, ok bool) {
 	base := f.baseline(r)
-	a, b := base.median(m), r.median(m)
-	switch {
-	case base == r || !(a > 0 && b > 0):
-		return math.NaN()
-	case f.Scenario.Topic.Peers:
-		return b / a
+	if base == r {
+		return gain{}, false
 	}
-	return a / b
+	return r.gainOver(base, m)
 }
 
-func (f *Finding) speedUp(r *row) render.Cell {
-	m := f.Scenario.About
-	ratio := f.ratio(r, m)
-	if math.IsNaN(ratio) {
+// rivalColumn holds loop against another engine.
+func (f *Finding) rivalColumn(engine scenarios.Engine, m *scenarios.Metric) column {
+	heading := render.Column{Above: []string{"loop vs"}, Title: string(engine), Right: true}
+	return column{heading, func(s *scenarios.Style) render.Cell {
+		g, ok := f.against(engine, s, m)
+		if !ok {
+			return render.Cell{}
+		}
+		return g.cell(g.result())
+	}}
+}
+
+func ideal(s *scenarios.Style) render.Cell {
+	return render.Cell{Text: trimZeros(seconds(s.Ideal.Seconds()))}
+}
+
+// rounds returns the most rounds on any engine. Only the virtual clock counts them.
+func (f *Finding) rounds(s *scenarios.Style) render.Cell {
+	most := 0.0
+	for _, r := range f.rows {
+		if rounds := r.samples["rounds/op"]; r.Style == s && len(rounds) > 0 {
+			most = max(most, slices.Max(rounds))
+		}
+	}
+	if most == 0 {
 		return render.Cell{}
 	}
-	cell := render.Cell{Text: times(ratio), Tone: render.Good}
-	test := r.method().Compare(f.baseline(r).values(m), r.values(m))
-	if f.clock == scenarios.Real {
-		cell.Text += fmt.Sprintf(" p=%.3f", test.P)
+	return render.Cell{Text: fmt.Sprint(most)}
+}
+
+// reference returns the time that the lesson printed, which only the real clock can be held against.
+func (f *Finding) reference(s *scenarios.Style) render.Cell {
+	if s.Reference == 0 || f.clock == scenarios.Virtual {
+		return render.Cell{}
 	}
-	switch {
-	case test.P > test.Alpha || math.Abs(ratio-1) < 0.05:
-		cell.Tone = render.Muted
-	case ratio < 1:
-		cell.Tone = render.Bad
+	return render.Cell{Text: seconds(s.Reference.Seconds())}
+}
+
+// outcome returns a style's value, with a note if it has another on the engine go.
+func (f *Finding) outcome(s *scenarios.Style) render.Cell {
+	first := f.find(func(r *row) bool { return r.Style == s && r.Engine != scenarios.Go })
+	onGo := f.at(s, scenarios.Go)
+	cell := render.Cell{Text: cmp.Or(first, onGo).Outcome()}
+	if onGo != nil && onGo.Outcome() != cell.Text {
+		cell.Notes = []string{"on go: " + onGo.Outcome()}
 	}
 	return cell
 }

@@ -1,0 +1,105 @@
+package suite
+
+import (
+	"slices"
+
+	"github.com/waitbench/waitbench/bench"
+	"github.com/waitbench/waitbench/internal/listing"
+	"github.com/waitbench/waitbench/internal/render"
+	"github.com/waitbench/waitbench/scenarios"
+)
+
+// CodeNotes returns the notes that tie a run of the cases to the code in this
+// program. A page shows a scenario's code only for a run that has its digest.
+func CodeNotes(cases []scenarios.Case) []bench.Note {
+	var notes []bench.Note
+	for _, s := range scenarios.All() {
+		if !slices.ContainsFunc(cases, func(c scenarios.Case) bool { return c.Scenario == s }) {
+			continue
+		}
+		// Code that cannot be cut out can still be measured.
+		if digest, err := listing.Digest(s); err == nil {
+			notes = append(notes, bench.Note{Kind: bench.NoteCode, Text: s.Name + " " + digest})
+		}
+	}
+	return notes
+}
+
+// hasCode reports whether every result was made by the code in this program.
+func (f *Finding) hasCode() bool {
+	digest, err := listing.Digest(f.Scenario)
+	other := f.find(func(r *row) bool { return !slices.Equal(r.digests, []string{digest}) })
+	return err == nil && other == nil
+}
+
+// WithoutCode returns the scenarios whose code a page of the run must leave out.
+func (run *Run) WithoutCode() []string {
+	var names []string
+	for _, f := range run.Findings {
+		if !f.hasCode() {
+			names = append(names, f.Scenario.Name)
+		}
+	}
+	return slices.Compact(names)
+}
+
+// codeNotice says whose code is left out, and why. It is empty if none is.
+func (run *Run) codeNotice() string {
+	const why = "is left out: the run does not show that it came from today's code. " +
+		"To see the code, measure again with report run."
+	switch without := run.WithoutCode(); {
+	case without == nil:
+		return ""
+	case !slices.ContainsFunc(run.Findings, (*Finding).hasCode):
+		return "The code of the styles " + why
+	default:
+		return "The code of " + enumerate(without) + " " + why
+	}
+}
+
+// A language is the code that some engines share.
+type language struct {
+	title   string
+	name    string // for a highlighter
+	engines []scenarios.Engine
+}
+
+var (
+	javaScript = language{"JavaScript", "js", []scenarios.Engine{scenarios.Node, scenarios.Bun}}
+	loopGo     = language{"Go, on the event loop", "go", []scenarios.Engine{scenarios.Loop}}
+	plainGo    = language{"Plain Go, with goroutines", "go", []scenarios.Engine{scenarios.Go}}
+)
+
+// code returns the code of the cases that ran. It is empty if other code may have run.
+func (f *Finding) code(languages ...language) []render.Block {
+	if !f.hasCode() {
+		return nil
+	}
+	var listings render.Listings
+	for _, language := range languages {
+		var cases []scenarios.Case
+		for _, r := range f.rows {
+			if slices.Contains(language.engines, r.Engine) {
+				cases = append(cases, r.Case)
+			}
+		}
+		text, _ := listing.Of(cases) // hasCode has cut out all of them
+		if text != "" {
+			code := render.Code{Language: language.name, Text: text}
+			listings = append(listings, render.Listing{Title: language.title, Code: code})
+		}
+	}
+	if listings == nil {
+		return nil
+	}
+	return []render.Block{listings}
+}
+
+// foldedCode returns all of the code, folded away.
+func (f *Finding) foldedCode() []render.Block {
+	code := f.code(javaScript, loopGo, plainGo)
+	if code == nil {
+		return nil
+	}
+	return []render.Block{render.Details{Summary: "The code of " + f.Scenario.Name, Blocks: code, Closed: true}}
+}
