@@ -107,9 +107,8 @@ func generateDocs(ctx context.Context, cmd *cli.Command) (map[string]string, err
 	for _, claim := range failed {
 		printMessages(cmd, "the page shows a failed claim: "+claim)
 	}
-	if without := run.WithoutCode(); without != nil {
-		printMessages(cmd, fmt.Sprintf("the page leaves out the code of %s, since other code may have run; "+
-			"measure again with report run -suite all -o %s", strings.Join(without, ", "), publishedRun))
+	if notice := run.CodeNotice(); notice != "" {
+		printMessages(cmd, publishedRun+": "+notice)
 	}
 	page, files, err := suite.Publish(run, publishedRun)
 	if err != nil {

@@ -73,17 +73,31 @@ type declaration struct {
 	uses []*declaration
 }
 
-// withHelpers returns the text of each of the declarations, and then of all
-// that they use, directly or not. Each comes once.
+// withHelpers returns the text of each of the styles, and then of all that they
+// use. Each comes once, and what a helper uses follows it.
 func withHelpers(styles []*declaration) []string {
-	var texts []string
-	seen := map[*declaration]bool{}
-	for queue := slices.Clone(styles); len(queue) > 0; queue = queue[1:] {
-		if d := queue[0]; !seen[d] {
-			seen[d] = true
-			texts = append(texts, d.text)
-			queue = append(queue, d.uses...)
+	var listed []*declaration
+	for _, d := range styles {
+		if !slices.Contains(listed, d) {
+			listed = append(listed, d)
 		}
+	}
+	var addHelpers func(*declaration)
+	addHelpers = func(d *declaration) {
+		for _, helper := range d.uses {
+			if !slices.Contains(listed, helper) {
+				listed = append(listed, helper)
+				addHelpers(helper)
+			}
+		}
+	}
+	for _, d := range styles {
+		addHelpers(d)
+	}
+
+	var texts []string
+	for _, d := range listed {
+		texts = append(texts, d.text)
 	}
 	return texts
 }

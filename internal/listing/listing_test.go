@@ -108,9 +108,9 @@ func again() { again() }
 			"\tabsent.Run(func() { shadowed.add() }, e.Request(), again)\n}",
 		"type counter struct{ n int }",
 		"func (c *counter) add() { c.n += tries }",
-		"func again() { again() }",
-		`func (c *counter) String() string { return "" }`,
 		"const tries = 3 // at most",
+		`func (c *counter) String() string { return "" }`,
+		"func again() { again() }",
 	}
 	style := named(declarations, "style")
 	if diff := cmp.Diff(want, withHelpers([]*declaration{style, style})); diff != "" {

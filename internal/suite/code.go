@@ -32,29 +32,23 @@ func (f *Finding) hasCode() bool {
 	return err == nil && other == nil
 }
 
-// WithoutCode returns the scenarios whose code a page of the run must leave out.
-func (run *Run) WithoutCode() []string {
+// CodeNotice says whose code a page of the run leaves out, and why. It is empty if none.
+func (run *Run) CodeNotice() string {
 	var names []string
 	for _, f := range run.Findings {
 		if !f.hasCode() {
-			names = append(names, f.Scenario.Name)
+			names = append(names, f.name())
 		}
 	}
-	return slices.Compact(names)
-}
-
-// codeNotice says whose code is left out, and why. It is empty if none is.
-func (run *Run) codeNotice() string {
-	const why = "is left out: the run does not show that it came from today's code. " +
-		"To see the code, measure again with report run."
-	switch without := run.WithoutCode(); {
-	case without == nil:
+	if names == nil {
 		return ""
-	case !slices.ContainsFunc(run.Findings, (*Finding).hasCode):
-		return "The code of the styles " + why
-	default:
-		return "The code of " + enumerate(without) + " " + why
 	}
+	whose := enumerate(names)
+	if len(names) == len(run.Findings) {
+		whose = "the styles"
+	}
+	return "The code of " + whose + " is left out: the run does not show that it came from today's code. " +
+		"To see the code, measure again with report run."
 }
 
 // A language is the code that some engines share.

@@ -54,7 +54,7 @@ func withoutImages(blocks []render.Block) []render.Block {
 // Ending returns what follows the last table of a run.
 func (run *Run) Ending(format render.Format) []render.Block {
 	var blocks []render.Block
-	if notice := run.codeNotice(); notice != "" && format != render.Text {
+	if notice := run.CodeNotice(); notice != "" && format != render.Text {
 		blocks = append(blocks, render.Paragraph(notice))
 	}
 	goals, _ := run.goals()

@@ -40,7 +40,7 @@ func (run *Run) page(title render.Heading, source string) []render.Block {
 	if table := run.headlines(); table.Rows != nil {
 		blocks = append(blocks, table)
 	}
-	if notices := sentences(goalsSummary, run.codeNotice()); notices != "" {
+	if notices := sentences(goalsSummary, run.CodeNotice()); notices != "" {
 		blocks = append(blocks, render.Paragraph(notices))
 	}
 

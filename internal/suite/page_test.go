@@ -58,6 +58,18 @@ func TestCodeIsShownOnlyIfItRan(t *testing.T) {
 	}
 }
 
+func TestThePageNamesWhoseCodeIsLeftOut(t *testing.T) {
+	page, _ := publish(t, withCode("# code: EachItem 0123456789abcdef\n"+
+		steady("TwoWaits/engine=loop/style=all", "ns/op", 500e6)+
+		steady("EachItem/engine=loop/style=all", "ns/op", 200e6)))
+	if !strings.Contains(page, "The code of EachItem is left out") || strings.Contains(page, "eachItemAll") {
+		t.Errorf("the page has the code of EachItem, or does not say that it lacks it:\n%s", page)
+	}
+	if !strings.Contains(page, "twoWaitsAll") {
+		t.Error("the page lacks the code of TwoWaits")
+	}
+}
+
 func TestPage(t *testing.T) {
 	_, results, _ := strings.Cut(released(t, "real"), "clock: real\n")
 	page, pictures := publish(t, withCode(results))
