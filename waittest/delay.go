@@ -51,7 +51,7 @@ func (c *delayedConn) Write(p []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for c.queued >= sendBuffer && c.writeError() == nil {
-		c.awaitChange()
+		awaitChange(&c.changed, c.deadline)
 	}
 	if err := c.writeError(); err != nil {
 		return 0, err
@@ -68,23 +68,10 @@ func (c *delayedConn) writeError() error {
 	switch {
 	case c.closed, c.d.ctx.Err() != nil:
 		return c.opError("write", net.ErrClosed)
-	case !c.deadline.IsZero() && !time.Now().Before(c.deadline):
+	case isPast(c.deadline):
 		return c.opError("write", os.ErrDeadlineExceeded)
 	}
 	return c.err
-}
-
-// awaitChange releases c.mu until something changes or the deadline passes.
-func (c *delayedConn) awaitChange() {
-	if !c.deadline.IsZero() {
-		timer := time.AfterFunc(time.Until(c.deadline), func() {
-			c.mu.Lock()
-			defer c.mu.Unlock()
-			c.changed.Broadcast()
-		})
-		defer timer.Stop()
-	}
-	c.changed.Wait()
 }
 
 // deliver sends the queue, of which p is the head, until it is empty.

@@ -5,13 +5,11 @@ import (
 	"context"
 	"net"
 	"sync"
-	"time"
 
 	"github.com/waitbench/waitbench/internal/timeline"
 )
 
-// A pipeListener accepts connections in memory, which, unlike sockets, let the
-// virtual clock move while a goroutine waits on them.
+// A pipeListener accepts connections in memory.
 type pipeListener struct {
 	conns  chan net.Conn
 	closed chan struct{}
@@ -38,13 +36,10 @@ func (l *pipeListener) Close() error {
 
 func (l *pipeListener) Addr() net.Addr { return pipeAddr }
 
-// pipeAddr is an address that handlers can split into host and port.
-var pipeAddr = &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: 1}
-
 func (l *pipeListener) dial(secure bool) (net.Conn, error) {
-	near, far := net.Pipe()
+	near, far := newMemConns()
 	gone, hangUp := context.WithCancel(context.Background())
-	client := &clientConn{Conn: near, replies: readAhead(near), hangUp: hangUp}
+	client := &clientConn{Conn: near, hangUp: hangUp}
 	select {
 	case l.conns <- &serverConn{far, client, gone, secure}:
 		return client, nil
@@ -54,40 +49,11 @@ func (l *pipeListener) dial(secure bool) (net.Conn, error) {
 	}
 }
 
-// readAhead returns a pipe that carries what c receives, and buffers up to a
-// megabyte of it as a socket would. A bare pipe would hold up the server until
-// the client reads.
-func readAhead(c net.Conn) net.Conn {
-	const chunkSize, maxChunks = 4 << 10, 256
-	chunks := make(chan []byte, maxChunks)
-	go func() {
-		defer close(chunks)
-		buf := make([]byte, chunkSize)
-		for {
-			n, err := c.Read(buf)
-			if err != nil {
-				return
-			}
-			chunks <- bytes.Clone(buf[:n])
-		}
-	}()
-
-	out, in := net.Pipe()
-	go func() {
-		defer in.Close()
-		for chunk := range chunks {
-			_, _ = in.Write(chunk) // once out is closed, this discards the rest
-		}
-	}()
-	return out
-}
-
 // A clientConn ends the wait for a request when the client has its response,
 // which only the client's end can tell.
 type clientConn struct {
 	net.Conn
-	replies net.Conn
-	hangUp  context.CancelFunc
+	hangUp context.CancelFunc
 
 	mu        sync.Mutex
 	span      timeline.Span // of the request whose handler is running, if any
@@ -113,7 +79,7 @@ func (c *clientConn) release() {
 
 func (c *clientConn) Read(p []byte) (int, error) {
 	c.beginRead()
-	n, err := c.replies.Read(p)
+	n, err := c.Conn.Read(p)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.interim = bytes.HasPrefix(p[:n], []byte("HTTP/1.1 1"))
@@ -142,18 +108,8 @@ func (c *clientConn) Close() error {
 	c.span.Cancel()
 	c.mu.Unlock()
 	c.hangUp()
-	c.replies.Close()
 	return c.Conn.Close()
 }
-
-func (c *clientConn) SetDeadline(t time.Time) error {
-	if err := c.SetReadDeadline(t); err != nil {
-		return err
-	}
-	return c.SetWriteDeadline(t)
-}
-
-func (c *clientConn) SetReadDeadline(t time.Time) error { return c.replies.SetReadDeadline(t) }
 
 type serverConn struct {
 	net.Conn
@@ -161,9 +117,6 @@ type serverConn struct {
 	gone   context.Context // done when the client hangs up
 	secure bool            // it was dialed for https
 }
-
-func (*serverConn) LocalAddr() net.Addr  { return pipeAddr }
-func (*serverConn) RemoteAddr() net.Addr { return pipeAddr }
 
 // connKey is the key of a request's *serverConn in its context.
 type connKey struct{}
