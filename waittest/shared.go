@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"sync"
 	"testing"
+	"weak"
 )
 
 // Channels and timers belong to the bubble that made them. One from outside
@@ -41,9 +42,22 @@ func prepareFor(t testing.TB) {
 // emptyPools empties every sync.Pool, where libraries keep timers and channels.
 // What is in a pool survives one collection, but not two.
 func emptyPools() {
+	b := ballast.Value()
+	if b == nil {
+		b = new([ballastSize]byte)
+		ballast = weak.Make(b)
+	}
 	runtime.GC()
 	runtime.GC()
+	runtime.KeepAlive(b)
 }
+
+// ballast keeps the heap from looking empty to those collections. The runtime
+// would hand back its memory, only to fetch it again for the 2.4 MB that the next
+// trace allocates, and collect once more. Any other collection frees it.
+var ballast weak.Pointer[[ballastSize]byte]
+
+const ballastSize = 4 << 20
 
 // startResolver has package net make the global channels that it would make on
 // the first lookup, which go-redis does even with a dialer of the test's.
