@@ -69,13 +69,34 @@ func roundTrip[T any](ctx context.Context, c *conn, label string, call func() (T
 	return callDriver(c, call)
 }
 
-// direct is roundTrip for a statement that was not prepared.
-func direct[T any](ctx context.Context, c *conn, query string, call func() (T, error)) (result T, err error) {
+// A directCall is a driver's method for a statement that was not prepared.
+type directCall[T any] func(ctx context.Context, query string, args []driver.NamedValue) (T, error)
+
+// withoutContext adapts such a method of a driver that predates contexts.
+func withoutContext[T any](old func(string, []driver.Value) (T, error)) directCall[T] {
+	return func(ctx context.Context, query string, args []driver.NamedValue) (T, error) {
+		return withPositional(ctx, args, func(values []driver.Value) (T, error) { return old(query, values) })
+	}
+}
+
+// direct is roundTrip for a directCall, which is nil if the driver has none.
+func direct[T any](
+	ctx context.Context, c *conn, call directCall[T], query string, args []driver.NamedValue,
+) (result T, err error) {
 	span, err := c.travel(ctx, query)
 	if err != nil {
 		return result, err
 	}
-	result, err = callDriver(c, call)
+	result, err = callDriver(c, func() (none T, err error) {
+		if call == nil {
+			return none, driver.ErrSkip
+		}
+		converted, err := c.convert(args)
+		if err != nil {
+			return none, err
+		}
+		return call(ctx, query, converted)
+	})
 	if err == driver.ErrSkip { //nolint:errorlint // as database/sql compares it
 		c.declined = &span
 	} else {
@@ -84,46 +105,26 @@ func direct[T any](ctx context.Context, c *conn, query string, call func() (T, e
 	return result, err
 }
 
-//nolint:staticcheck // database/sql still honors the deprecated interface
 func (c *conn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
-	return direct(ctx, c, query, func() (driver.Rows, error) {
-		modern, isModern := c.Conn.(driver.QueryerContext)
-		old, isOld := c.Conn.(driver.Queryer)
-		if !isModern && !isOld {
-			return nil, driver.ErrSkip
-		}
-		args, err := c.convert(args)
-		if err != nil {
-			return nil, err
-		}
-		if isModern {
-			return modern.QueryContext(ctx, query, args)
-		}
-		return withPositional(ctx, args, func(values []driver.Value) (driver.Rows, error) {
-			return old.Query(query, values)
-		})
-	})
+	var call directCall[driver.Rows]
+	switch inner := c.Conn.(type) {
+	case driver.QueryerContext:
+		call = inner.QueryContext
+	case driver.Queryer: //nolint:staticcheck // database/sql still honors it
+		call = withoutContext(inner.Query)
+	}
+	return direct(ctx, c, call, query, args)
 }
 
-//nolint:staticcheck // database/sql still honors the deprecated interface
 func (c *conn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
-	return direct(ctx, c, query, func() (driver.Result, error) {
-		modern, isModern := c.Conn.(driver.ExecerContext)
-		old, isOld := c.Conn.(driver.Execer)
-		if !isModern && !isOld {
-			return nil, driver.ErrSkip
-		}
-		args, err := c.convert(args)
-		if err != nil {
-			return nil, err
-		}
-		if isModern {
-			return modern.ExecContext(ctx, query, args)
-		}
-		return withPositional(ctx, args, func(values []driver.Value) (driver.Result, error) {
-			return old.Exec(query, values)
-		})
-	})
+	var call directCall[driver.Result]
+	switch inner := c.Conn.(type) {
+	case driver.ExecerContext:
+		call = inner.ExecContext
+	case driver.Execer: //nolint:staticcheck // database/sql still honors it
+		call = withoutContext(inner.Exec)
+	}
+	return direct(ctx, c, call, query, args)
 }
 
 // CheckNamedValue lets the arguments of a direct statement pass as they are. If
