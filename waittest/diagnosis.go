@@ -104,6 +104,14 @@ func realIOError(did string, g goroutine) error {
 		g.excerpt())
 }
 
+// outsideError blames g, which was blocked while something outside the run did that.
+func outsideError(did string, g goroutine) error {
+	return diagnose("the run waited"+at(g)+" for something from before it, which "+did,
+		"The virtual clock would measure that as no time. Make the client, worker or timer inside the function."+
+			orRealClock,
+		g.excerpt())
+}
+
 func hangError(gs []goroutine) error {
 	return diagnose("the function or its cleanup hangs on the real clock"+at(gs...),
 		"It has gone a minute without a new wait, or the test's -timeout is near.",

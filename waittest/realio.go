@@ -1,134 +1,21 @@
 package waittest
 
 import (
-	"bytes"
-	"context"
 	"errors"
-	"fmt"
 	"io"
-	"math"
 	"runtime"
-	"runtime/trace"
-	"slices"
-	"strings"
 
 	exptrace "golang.org/x/exp/trace"
 )
 
-// Real I/O takes no virtual time, so a run that does any must not be measured.
-// A request on loopback can be over in microseconds without ever blocking, which
-// no sampling of stacks would see. An execution trace has every system call,
-// with its stack, and says which goroutine started which.
-
-// startTrace starts to record the whole process, until stop is called.
-func startTrace() (stop func() ([]byte, error), err error) {
-	var data bytes.Buffer
-	if trace.Start(&data) == nil {
-		return func() ([]byte, error) {
-			trace.Stop()
-			return data.Bytes(), nil
-		}, nil
-	}
-
-	// A flight recorder works beside go test -trace, but it is slower: it visits
-	// every goroutine once to write, and once more to stop.
-	keepAll := trace.FlightRecorderConfig{MinAge: math.MaxInt64, MaxBytes: math.MaxUint64}
-	recorder := trace.NewFlightRecorder(keepAll)
-	if err := recorder.Start(); err != nil {
-		return nil, fmt.Errorf("cannot watch for real I/O beside both a trace and a flight recorder: %w.\n"+
-			"Stop one of them, or pass waittest.RealClock", err)
-	}
-	return func() ([]byte, error) {
-		defer recorder.Stop()
-		_, err := recorder.WriteTo(&data)
-		return data.Bytes(), err
-	}, nil
-}
-
-// Categories of log events in the trace.
-const (
-	runStarts      = "waittest: a run starts"
-	runEnds        = "waittest: a run ends"
-	requestRefused = "waittest: a real request was refused"
-)
-
-func mark(category string) { trace.Log(context.Background(), category, "") }
-
-const (
-	usedSocket = "used a real socket"
-	ranProcess = "ran a subprocess"
-)
-
-// realCalls are the functions that do real I/O, by how their names begin.
-var realCalls = []struct{ prefix, did string }{
-	{"net.(*netFD).Read", usedSocket},
-	{"net.(*netFD).read", usedSocket},
-	{"net.(*netFD).Write", usedSocket},
-	{"net.(*netFD).write", usedSocket},
-	{"net.(*netFD).dial", usedSocket},
-	{"net.(*netFD).accept", usedSocket},
-	{"net.(*rawConn).Read", usedSocket},
-	{"net.(*rawConn).Write", usedSocket},
-	{"net.sendFile", usedSocket},
-	{"net.splice", usedSocket},
-	{"os.StartProcess", ranProcess},
-	{"os.(*Process).Wait", ranProcess},
-	{"syscall.ForkExec", ranProcess},
-}
-
-// fileRead is real I/O only if it parks, as on the pipe of a subprocess from
-// before the run. A read of a file on disk never does.
-const fileRead = "os.(*File).read"
-
-// checkTrace stops the trace, and returns an error if the run did real I/O.
-func checkTrace(stop func() ([]byte, error)) error {
-	mark(runEnds)
-	data, err := stop()
-	if err != nil {
-		return traceError(err)
-	}
-	if !bytes.Contains(data, []byte(runStarts)) || !bytes.Contains(data, []byte(runEnds)) {
-		return errTraceCut
-	}
-	if !mentionsRealIO(data) {
-		return nil
-	}
-	return findRealIO(bytes.NewReader(data))
-}
-
-var errTraceCut = errors.New("cannot rule out real I/O: the execution trace lacks a part of the run.\n" +
-	"Do not call trace.Stop during a run, or pass waittest.RealClock")
-
-// mentionsRealIO spares most runs the parsing: a trace spells out the names of
-// the functions in its stacks.
-func mentionsRealIO(data []byte) bool {
-	for _, call := range realCalls {
-		if bytes.Contains(data, []byte(call.prefix)) {
-			return true
-		}
-	}
-	return bytes.Contains(data, []byte(fileRead)) || bytes.Contains(data, []byte(requestRefused))
-}
-
-func traceError(err error) error {
-	return fmt.Errorf("cannot read the execution trace of %s, to rule out real I/O: %w.\n"+
-		"Update golang.org/x/exp, or pass waittest.RealClock", runtime.Version(), err)
-}
-
-// A tracedCall is a stack of one of the run's goroutines.
-type tracedCall struct {
-	stack   exptrace.Stack
-	starter *tracedCall // the go statement behind the goroutine
-}
-
-// findRealIO returns an error for the first real I/O of the goroutine that
-// marked the start of the run, or of any that descends from it.
-func findRealIO(data io.Reader) error {
+// findRealWait reads a trace, and returns an error for the first real I/O of the
+// run, or for the first real wait that something outside made on its behalf.
+func findRealWait(data io.Reader) error {
 	events, err := exptrace.NewReader(data)
 	if err != nil {
 		return traceError(err)
 	}
-	starters := make(map[exptrace.GoID]*tracedCall) // of the run's goroutines
+	gs := make(tracedGoroutines)
 	for {
 		event, err := events.ReadEvent()
 		if errors.Is(err, io.EOF) {
@@ -137,21 +24,115 @@ func findRealIO(data io.Reader) error {
 		if err != nil {
 			return traceError(err)
 		}
-		if logs(event, runStarts) {
-			starters[event.Goroutine()] = nil
-		}
-		starter, inRun := starters[event.Goroutine()]
-		if !inRun {
-			continue
-		}
-		call := tracedCall{event.Stack(), starter}
-		if child, ok := started(event); ok {
-			starters[child] = new(call)
-		}
-		if did := realIO(event); did != "" && !call.behindDB() {
-			return realIOError(did, goroutine{frames: call.lineage()})
+		if err := gs.follow(event); err != nil {
+			return err
 		}
 	}
+}
+
+// A tracedGoroutine is what a trace has shown of a goroutine so far.
+type tracedGoroutine struct {
+	inRun   bool        // it marked the start of the run, or descends from the one that did
+	starter *tracedCall // the go statement behind it, if inRun
+	parked  parking     // the last time
+	syscall parking     // the last that it entered
+	real    realWait    // the last that it made or was woken after, unless inRun
+}
+
+// A parking is where, when and why a goroutine blocked. All are zero if it did so before the trace.
+type parking struct {
+	stack  exptrace.Stack
+	since  exptrace.Time
+	reason string
+}
+
+// A realWait is real I/O or a real timer, outside the run.
+type realWait struct {
+	did string
+	at  exptrace.Time
+}
+
+type tracedGoroutines map[exptrace.GoID]*tracedGoroutine
+
+func (gs tracedGoroutines) get(id exptrace.GoID) *tracedGoroutine {
+	if gs[id] == nil {
+		gs[id] = new(tracedGoroutine)
+	}
+	return gs[id]
+}
+
+// follow takes the next event, and returns an error if it voids the run.
+func (gs tracedGoroutines) follow(event exptrace.Event) error {
+	g := gs.get(event.Goroutine())
+	did, stack := g.realWaitIn(event)
+	call := tracedCall{stack, g.starter}
+	switch {
+	case did == "":
+	case !g.inRun:
+		g.real = realWait{did, event.Time()}
+	case !call.behindDB():
+		return realIOError(did, goroutine{frames: call.lineage()})
+	}
+
+	id, from, to := transition(event)
+	switch {
+	case logs(event, runStarts):
+		g.inRun = true
+	case from == exptrace.GoNotExist && g.inRun:
+		gs[id] = &tracedGoroutine{inRun: true, starter: new(call)}
+	case from == exptrace.GoNotExist:
+		gs[id] = &tracedGoroutine{real: g.real}
+	case from == exptrace.GoRunning && to == exptrace.GoWaiting:
+		g.parked = parking{event.Stack(), event.Time(), event.StateTransition().Reason}
+	case from == exptrace.GoRunning && to == exptrace.GoSyscall:
+		g.syscall = parking{stack: event.Stack(), since: event.Time()}
+	case from == exptrace.GoWaiting && to == exptrace.GoRunnable:
+		return gs.get(id).wakeAfter(g.real)
+	}
+	return nil
+}
+
+// realWaitIn says what real wait an event of g shows, if any, and where.
+func (g *tracedGoroutine) realWaitIn(event exptrace.Event) (did string, stack exptrace.Stack) {
+	if event.Goroutine() == exptrace.NoGoroutine {
+		return "waited on a real timer or pipe", event.Stack() // the scheduler wakes goroutines for those
+	}
+	_, from, _ := transition(event)
+	if from == exptrace.GoSyscall && event.Time().Sub(g.syscall.since) >= tooSlow && isSlowCall(g.syscall.stack) {
+		return blocked, g.syscall.stack
+	}
+	return realCall(event), event.Stack()
+}
+
+// wakeAfter notes that g is woken by a goroutine whose last real wait was w.
+// If that came while g was blocked, g has waited for it too.
+func (g *tracedGoroutine) wakeAfter(w realWait) error {
+	if w.did == "" || w.at < g.parked.since || !g.awaitsWork() {
+		return nil
+	}
+	if !g.inRun {
+		g.real = w
+		return nil
+	}
+	call := tracedCall{g.parked.stack, g.starter}
+	if call.behindDB() {
+		return nil
+	}
+	return outsideError(w.did, goroutine{frames: call.lineage()})
+}
+
+// awaitsWork reports whether g is blocked until something is done for it. A mutex
+// or the garbage collector holds it up beside strangers, such as parallel tests.
+func (g *tracedGoroutine) awaitsWork() bool {
+	switch g.parked.reason {
+	case "", "chan send", "chan receive", "select", "sleep", "sync.(*Cond).Wait":
+		return true
+	case "sync":
+		return goroutine{frames: tracedFrames(g.parked.stack)}.calls("sync.(*WaitGroup).Wait")
+	case "network":
+		return !g.inRun // the run's own I/O is judged by name, so that it may log to a pipe
+	}
+	return false
 }
 
 func logs(event exptrace.Event, category string) bool {
@@ -171,38 +152,15 @@ func transition(event exptrace.Event) (id exptrace.GoID, from, to exptrace.GoSta
 	return change.Resource.Goroutine(), from, to
 }
 
-// started returns the goroutine that event starts.
-func started(event exptrace.Event) (exptrace.GoID, bool) {
-	id, from, _ := transition(event)
-	return id, from == exptrace.GoNotExist
+// A tracedCall is a stack of one of the run's goroutines.
+type tracedCall struct {
+	stack   exptrace.Stack
+	starter *tracedCall // the go statement behind the goroutine
 }
 
-// realIO says what real I/O event is, or returns "".
-func realIO(event exptrace.Event) (did string) {
-	if logs(event, requestRefused) {
-		return "made a real HTTP request"
-	}
-	_, from, to := transition(event)
-	parks := to == exptrace.GoWaiting && event.StateTransition().Reason == "network"
-	if from != exptrace.GoRunning || to != exptrace.GoSyscall && !parks {
-		return ""
-	}
-	for f := range event.Stack().Frames() {
-		if parks && f.Func == fileRead {
-			return "waited on a real pipe"
-		}
-		for _, call := range realCalls {
-			if strings.HasPrefix(f.Func, call.prefix) {
-				return call.did
-			}
-		}
-	}
-	return ""
-}
-
-func (c *tracedCall) frames() []runtime.Frame {
+func tracedFrames(stack exptrace.Stack) []runtime.Frame {
 	var frames []runtime.Frame
-	for f := range c.stack.Frames() {
+	for f := range stack.Frames() {
 		frames = append(frames, runtime.Frame{Function: f.Func, File: f.File, Line: int(f.Line)})
 	}
 	return frames
@@ -213,44 +171,16 @@ func (c *tracedCall) frames() []runtime.Frame {
 func (c *tracedCall) lineage() []runtime.Frame {
 	var g goroutine
 	for ; c != nil && !g.runsUserCode(); c = c.starter {
-		g.frames = append(g.frames, c.frames()...)
+		g.frames = append(g.frames, tracedFrames(c.stack)...)
 	}
 	return g.frames
 }
 
 func (c *tracedCall) behindDB() bool {
 	for ; c != nil; c = c.starter {
-		if behindDB(c.frames()) {
+		if behindDB(tracedFrames(c.stack)) {
 			return true
 		}
 	}
 	return false
 }
-
-// behindDB reports whether frames are those of a driver at work for [Env.DB],
-// whose latency stands for the real server's.
-//
-// Whatever starts a round trip goes through a wrapper in this package, which
-// tells it from the same call on another database. Rows and the like are not
-// wrapped, but on another database they follow a call that has been caught.
-func behindDB(frames []runtime.Frame) bool {
-	inSQL := func(i int) bool { return packageOf(frames[i].Function) == "database/sql" }
-	var callees []string // of database/sql, which a driver may use in its turn
-	for i := 1; i < len(frames); i++ {
-		if inSQL(i) && !inSQL(i-1) {
-			callees = append(callees, frames[i-1].Function)
-		}
-	}
-	if len(callees) == 0 {
-		return false
-	}
-	isWrapper := func(function string) bool { return packageOf(function) == thisPackage }
-	return slices.ContainsFunc(callees, isWrapper) || !startsRoundTrip(callees[0])
-}
-
-func startsRoundTrip(function string) bool {
-	method := function[strings.LastIndex(function, ".")+1:]
-	return slices.Contains(roundTripMethods, strings.TrimSuffix(method, "Context"))
-}
-
-var roundTripMethods = []string{"Open", "Connect", "Ping", "Prepare", "Query", "Exec", "Begin", "BeginTx"}

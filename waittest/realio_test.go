@@ -292,15 +292,18 @@ func TestFilesAndLogsAreNotRealIO(t *testing.T) {
 func TestRealIOOfAnotherTestIsNotTheRuns(t *testing.T) {
 	srv := httptest.NewServer(echo)
 	defer srv.Close()
-	started, finished := make(chan struct{}), make(chan struct{})
+	started := make(chan struct{})
+	var logger sync.Mutex // that the two share
+	logger.Lock()
 	go func() {
-		defer close(finished)
+		defer logger.Unlock()
 		<-started
 		get(t, http.DefaultClient, srv.URL)
 	}()
 	r := waittest.Run(t, func(e *waittest.Env) {
 		close(started)
-		<-finished
+		logger.Lock()
+		defer logger.Unlock()
 		wait(e, "a", ms)
 	})
 	checkShape(t, r, shape{ms, 1, 1, 1})
