@@ -62,7 +62,7 @@ func (a *ancestry) dumpWith(goroutine int) map[int]string {
 	}
 	a.entries = make(map[int]string)
 	for entry := range entriesOf(stackDump(true)) {
-		if id := goroutineOf([]byte(entry)); id != 0 {
+		if id := goroutineOf(entry); id != 0 {
 			a.entries[id] = entry
 		}
 	}

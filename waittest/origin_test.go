@@ -52,7 +52,7 @@ func FuzzDumpEntry(f *testing.F) {
 	f.Fuzz(func(t *testing.T, entry string) {
 		p := placeOf(framesOf(entry))
 		if p.isUsers() && p.site == "" {
-			t.Errorf("goroutine %d of %d has no site: %+v", goroutineOf([]byte(entry)), parentOf(entry), p)
+			t.Errorf("goroutine %d of %d has no site: %+v", goroutineOf(entry), parentOf(entry), p)
 		}
 	})
 }

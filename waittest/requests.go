@@ -183,7 +183,8 @@ func (c *recordedConn) writer() caller {
 	if w.isUsers() {
 		return w
 	}
-	return caller{place: place{site: c.d.place.site, stack: c.d.place.stack}, goroutine: w.goroutine}
+	w.place, w.entry = place{site: c.d.place.site, stack: c.d.place.stack}, ""
+	return w
 }
 
 // record makes r a wait. That is put off until the client reads, because a

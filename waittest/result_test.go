@@ -53,6 +53,22 @@ func TestRoundsAndCriticalPath(t *testing.T) {
 			db := e.DB("old", "", 50*ms)
 			withPauses(func() { must(db.Exec("INSERT", 1)) })
 		}, 20, "INSERT"},
+		{"background call beside a new goroutine a step", func(e *waittest.Env) {
+			go wait(e, "audit", 980*ms)
+			withPauses(func() { together(2, func(int) { wait(e, "item", 50*ms) }) })
+		}, 20, ""},
+		{"background call before a fan-out", func(e *waittest.Env) {
+			go wait(e, "audit", 1980*ms)
+			withPauses(func() { wait(e, "item", 50*ms) })
+			together(2, func(int) { wait(e, "save", 50*ms) })
+		}, 21, "item save"},
+		{"chains with a pause and a new goroutine a step", func(e *waittest.Env) {
+			together(10, func(i int) {
+				together(1, func(int) { wait(e, "first", time.Duration(1+i)*10*ms) })
+				time.Sleep(ms)
+				together(1, func(int) { wait(e, "second", 5*ms) })
+			})
+		}, 2, "second"},
 		{"cache calls", func(e *waittest.Env) {
 			var wg sync.WaitGroup
 			wg.Go(func() { wait(e, "search", 900*ms) })

@@ -1,11 +1,11 @@
 package waittest
 
 import (
-	"bytes"
 	"encoding/binary"
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/waitbench/waitbench/internal/callsite"
@@ -15,6 +15,7 @@ import (
 type caller struct {
 	place
 	goroutine int    // 0 if onMain
+	starter   int    // the goroutine that started it, unless onMain
 	entry     string // its stack dump, if only its ancestors can name a line of the user's
 }
 
@@ -35,13 +36,13 @@ func callSite() caller {
 	if c.onMain {
 		return c // asking for the goroutine would cost more than all the rest of a wait
 	}
+	entry := stackDump(false)
+	c.goroutine, c.starter = goroutineOf(entry), parentOf(entry)
 	if c.isUsers() {
-		c.goroutine = currentGoroutine()
 		return c
 	}
 	// Only a dump tells which line started the goroutine.
-	entry := stackDump(false)
-	c.place, c.goroutine = placeOf(framesOf(entry)), goroutineOf([]byte(entry))
+	c.place = placeOf(framesOf(entry))
 	if !c.isUsers() && c.site != "" {
 		c.entry = entry
 	}
@@ -51,14 +52,14 @@ func callSite() caller {
 // currentGoroutine returns the runtime's number for the calling goroutine.
 func currentGoroutine() int {
 	var header [32]byte
-	return goroutineOf(header[:runtime.Stack(header[:], false)])
+	return goroutineOf(string(header[:runtime.Stack(header[:], false)]))
 }
 
 // goroutineOf reads the header of an entry of a stack dump, such as
 // "goroutine 7 [running]:". It returns 0 for anything else.
-func goroutineOf(entry []byte) int {
-	number, _, _ := bytes.Cut(bytes.TrimPrefix(entry, []byte("goroutine ")), []byte(" "))
-	id, _ := strconv.Atoi(string(number))
+func goroutineOf(entry string) int {
+	number, _, _ := strings.Cut(strings.TrimPrefix(entry, "goroutine "), " ")
+	id, _ := strconv.Atoi(number)
 	return id
 }
 

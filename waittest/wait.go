@@ -62,7 +62,9 @@ func (e *Env) openTo(host, label string, c caller) timeline.Span {
 	if c.entry != "" {
 		c.place = e.ancestry.placeOf(c)
 	}
-	return e.recorder.Open(timeline.Wait{Label: label, Host: host, Site: c.site, Stack: c.stack, Goroutine: c.goroutine})
+	return e.recorder.Open(timeline.Wait{
+		Label: label, Host: host, Site: c.site, Stack: c.stack, Goroutine: c.goroutine, Starter: c.starter,
+	})
 }
 
 func (e *Env) newRecorder() *timeline.Recorder {

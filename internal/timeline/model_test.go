@@ -27,6 +27,7 @@ func randomTimeline(random *rand.Rand) Timeline {
 			Unfinished: random.IntN(6) == 0,
 			Stack:      fmt.Sprint(random.IntN(2)),
 		}
+		t.Waits[i].Starter = t.Waits[i].Goroutine / 2
 		t.Elapsed = max(t.Elapsed, t.Waits[i].End+time.Duration(random.IntN(2)))
 	}
 	for i := range t.Waits {
@@ -51,10 +52,15 @@ func naiveRounds(waits []Wait) int {
 			return v.Goroutine != 0 && v.Goroutine == w.Goroutine && v.End <= w.Start && !v.Open
 		}
 		wentOn := slices.ContainsFunc(waits[:i], func(v Wait) bool { return isOwn(v) && v.End == w.Start })
+		isNew := last < w.Start && !slices.ContainsFunc(waits[:i], isOwn)
+		isKin := func(v Wait) bool {
+			isStarters, isSiblings := v.Goroutine == w.Starter && !v.Open, v.Starter == w.Starter && v.Start < v.End
+			return w.Starter != 0 && v.End <= w.Start && (isStarters || isSiblings)
+		}
 		round[i] = 1
 		for j, v := range waits[:i] {
 			endedLast := v.Start < v.End && v.End == last
-			if endedLast || isOwn(v) && (!wentOn || v.End == w.Start) {
+			if endedLast || isOwn(v) && (!wentOn || v.End == w.Start) || isNew && isKin(v) {
 				round[i] = max(round[i], round[j]+1)
 			}
 		}

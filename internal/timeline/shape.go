@@ -15,6 +15,10 @@ import (
 // in a row or together. If some of the second ended just as it began, only they
 // count: a goroutine that runs callbacks serves many chains of waits at once.
 //
+// A goroutine's first wait, if it begins when none has just ended, also follows
+// the ended waits of its starter and of the others that its starter started. The
+// wait that ended last may then be a stranger's, which ended during the pause.
+//
 // A wait that has parts counts for as many rounds as they take.
 func (t Timeline) Rounds() int {
 	parts := t.parts()
@@ -40,12 +44,17 @@ func (t Timeline) flatRounds(within []int) int {
 		round       = make([]int, len(waits))
 		all         progress
 		byGoroutine = make(map[int]progress)
+		byStarter   = make(map[int]int) // the highest round that has ended
 	)
 	sweep(intervals(waits), func(i int) {
-		own := byGoroutine[waits[i].Goroutine]
+		w := &waits[i]
+		own, hasOwn := byGoroutine[w.Goroutine]
 		follows := own.highest
-		if own.end == waits[i].Start {
+		switch {
+		case own.end == w.Start:
 			follows = own.last
+		case !hasOwn && all.end < w.Start:
+			follows = max(byGoroutine[w.Starter].highest, byStarter[w.Starter])
 		}
 		round[i] = max(within[i], 1) + max(all.last, follows)
 		rounds = max(rounds, round[i])
@@ -53,6 +62,9 @@ func (t Timeline) flatRounds(within []int) int {
 		w := &waits[i]
 		if w.Goroutine != 0 && !w.Open {
 			byGoroutine[w.Goroutine] = byGoroutine[w.Goroutine].with(w.End, round[i])
+		}
+		if w.Starter != 0 && w.End > w.Start {
+			byStarter[w.Starter] = max(byStarter[w.Starter], round[i])
 		}
 		if w.End > w.Start {
 			all = all.with(w.End, round[i])

@@ -28,6 +28,8 @@ type Wait struct {
 	Stack string
 	// Goroutine tells apart the goroutines that began waits. It is 0 if unknown.
 	Goroutine int
+	// Starter is the goroutine that started Goroutine. It is 0 if unknown.
+	Starter int
 	// Late is the part of the wait by which a real timer overran, if known.
 	Late time.Duration
 	// Parent is 1 + the index of the wait that this one is part of, or 0 if there
