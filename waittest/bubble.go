@@ -49,10 +49,9 @@ func measureVirtual(t testing.TB, f func(*Env)) (Result, []goroutine, error) {
 	if err != nil {
 		return Result{}, nil, err
 	}
-	start := time.Now()
 	result, left, err := watchBubble(f)
 	// Real I/O is the cause of whatever else went wrong.
-	return result, left, cmp.Or(checkTrace(stopTrace, time.Since(start)), err)
+	return result, left, cmp.Or(checkTrace(stopTrace), err)
 }
 
 // watchBubble calls f in a new bubble, while the calling goroutine keeps watch

@@ -1,8 +1,10 @@
 package waittest_test
 
 import (
+	"iter"
 	"net"
 	"runtime"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -96,8 +98,20 @@ func TestRealWaitsOnTheRunsBehalf(t *testing.T) {
 	}
 }
 
+// The runtime hands over between coroutines, and wakes whoever waits for a collection.
+func TestRuntimeIsNoRealWait(t *testing.T) {
+	r := waittest.Run(t, func(e *waittest.Env) {
+		next, stop := iter.Pull(slices.Values([]string{"a", "b"}))
+		defer stop()
+		for label, ok := next(); ok; label, ok = next() {
+			runtime.GC()
+			wait(e, label, ms)
+		}
+	})
+	checkShape(t, r, shape{2 * ms, 2, 2, 1})
+}
+
 func TestServantThatOnlyComputes(t *testing.T) {
-	listenEcho(t) // so that the trace is parsed
 	call := startServant(t, runtime.GC)
 	r := waittest.Run(t, func(e *waittest.Env) {
 		for range 5 {

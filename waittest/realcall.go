@@ -1,7 +1,6 @@
 package waittest
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -66,19 +65,6 @@ var fileLoads = []string{"os.ReadFile", "time.read"}
 func isSlowCall(stack exptrace.Stack) bool {
 	g := goroutine{frames: tracedFrames(stack)}
 	return slices.ContainsFunc(slowCalls, g.calls) && !slices.ContainsFunc(fileLoads, g.calls)
-}
-
-// mentionsRealCall reports whether a trace may have an event for realCall. It
-// need not be parsed for that, as it spells out the functions in its stacks.
-func mentionsRealCall(data []byte) bool {
-	mentions := func(text string) bool { return bytes.Contains(data, []byte(text)) }
-	for _, calls := range realCalls {
-		mentionsCall := func(name string) bool { return mentions(calls.owner + name) }
-		if mentions(calls.owner) && slices.ContainsFunc(calls.names, mentionsCall) {
-			return true
-		}
-	}
-	return mentions(fileRead) || mentions(requestRefused)
 }
 
 // realCall says what real I/O event is, or returns "".

@@ -277,7 +277,6 @@ func TestDriverOnAnotherDatabaseIsExempt(t *testing.T) {
 }
 
 func TestFilesAndLogsAreNotRealIO(t *testing.T) {
-	listenEcho(t) // so that the trace is parsed
 	name := filepath.Join(t.TempDir(), "log")
 	r := waittest.Run(t, func(e *waittest.Env) {
 		file := must(os.Create(name))

@@ -8,7 +8,6 @@ import (
 	"math"
 	"runtime"
 	"runtime/trace"
-	"time"
 )
 
 // Real I/O takes no virtual time, so a run that does any must not be measured.
@@ -50,12 +49,8 @@ const (
 
 func mark(category string) { trace.Log(context.Background(), category, "") }
 
-// busyPerByte is ample time for a run that never idles to write a byte of its trace.
-const busyPerByte = 200 * time.Nanosecond
-
-// checkTrace stops the trace of a run that took some real time, and returns an
-// error if the run waited for anything real.
-func checkTrace(stop func() ([]byte, error), took time.Duration) error {
+// checkTrace stops the trace, and returns an error if the run waited for anything real.
+func checkTrace(stop func() ([]byte, error)) error {
 	mark(runEnds)
 	data, err := stop()
 	if err != nil {
@@ -63,12 +58,6 @@ func checkTrace(stop func() ([]byte, error), took time.Duration) error {
 	}
 	if !bytes.Contains(data, []byte(runStarts)) || !bytes.Contains(data, []byte(runEnds)) {
 		return errTraceCut
-	}
-	// Parsing would double the cost of most runs. A real timer or a slow call has
-	// no name to look for, but it makes a run long for the size of its trace.
-	idle := took > time.Duration(len(data))*busyPerByte
-	if !idle && !mentionsRealCall(data) {
-		return nil
 	}
 	return findRealWait(bytes.NewReader(data))
 }
