@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -34,6 +33,7 @@ func serveRedis(conn net.Conn) {
 // With default options go-redis keeps timers in a sync.Pool, from one run to the next.
 func TestRedisOnTheVirtualClockAgain(t *testing.T) {
 	for range 3 {
+		var poolSize int
 		r := waittest.Run(t, func(e *waittest.Env) {
 			dialer := e.Dialer(20 * time.Millisecond)
 			listener := dialer.Listen()
@@ -49,18 +49,18 @@ func TestRedisOnTheVirtualClockAgain(t *testing.T) {
 			client := redis.NewClient(&redis.Options{Dialer: dialer.DialContext})
 			e.Cleanup(func() { client.Close() })
 
-			var wg sync.WaitGroup
-			for range 2 * client.Options().PoolSize {
-				wg.Go(func() {
-					if err := client.Ping(e.Context()).Err(); err != nil {
-						t.Error(err)
-					}
-				})
-			}
-			wg.Wait()
+			// Half of the calls wait for a connection, each with a timer.
+			poolSize = client.Options().PoolSize
+			together(2*poolSize, func() { check(t, client.Ping(e.Context()).Err()) })
 		})
-		if r.Rounds < 2 {
-			t.Errorf("want half of the calls to wait for a connection, got\n%v", r)
+		var pings []waittest.Wait
+		for _, w := range r.Timeline {
+			if w.Label == "ping" {
+				pings = append(pings, w)
+			}
+		}
+		if len(pings) != 2*poolSize || r.Peak != poolSize || pings[poolSize].Start != pings[0].End {
+			t.Errorf("want two rounds of %d pings, got\n%v", poolSize, r)
 		}
 	}
 }
