@@ -21,12 +21,12 @@ func BenchmarkChild(b *testing.B) {
 	if !*child {
 		b.Skip("run by tests")
 	}
+	*waittest.RepeatTime = time.Hour
 	b.Run("jitter", func(b *testing.B) { waittest.Benchmark(b, retries(2)) })
 	b.Run("real", func(b *testing.B) { waittest.Benchmark(b, inARow(2, 60*ms), waittest.RealClock) })
 	b.Run("plain", func(b *testing.B) { time.Sleep(time.Duration(b.N)) })
 	b.Run("steady", func(b *testing.B) { waittest.Benchmark(b, manyWaits(3)) })
 	b.Run("varying", func(b *testing.B) {
-		// Both ends come early, so a slow machine that makes few runs finds them too.
 		latencies, calls := []time.Duration{20, 30, 1, 50, 10}, 0
 		waittest.Benchmark(b, func(e *waittest.Env) {
 			wait(e, "a", latencies[calls%len(latencies)]*ms)

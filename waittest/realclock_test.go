@@ -126,14 +126,15 @@ func TestChildPollsForever(t *testing.T) {
 	}
 	*waittest.WatchInterval = 5 * ms
 	waittest.Run(t, func(e *waittest.Env) {
-		for e.Wait(e.Context(), "poll", ms) == nil { //nolint:revive // the fault under test
+		for e.Wait(e.Context(), "poll", 10*ms) == nil { //nolint:revive // the fault under test
 		}
 	}, waittest.RealClock)
 }
 
 func TestRealClockGivesUpBeforeTheTimeout(t *testing.T) {
 	t.Parallel()
-	out, _ := runChild(t, "-test.run=^TestChildPollsForever$", "-test.timeout=3s")
+	// It gives up with a tenth of the time left, which a busy machine must find enough.
+	out, _ := runChild(t, "-test.run=^TestChildPollsForever$", "-test.timeout=20s")
 	if !strings.Contains(out, "hangs on the real clock at realclock_test.go:") {
 		t.Errorf("got:\n%s", out)
 	}

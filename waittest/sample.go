@@ -21,6 +21,10 @@ type sample struct {
 // maxRuns is the most runs in a sample.
 const maxRuns = 100
 
+// repeatTime is the real time after which the repeats of a virtual run stop.
+// It is a variable so that tests do not depend on the speed of the machine.
+var repeatTime = time.Second
+
 // takeSample runs f several times.
 func takeSample(b *testing.B, f func(*Env), opts []Option) sample {
 	b.Helper()
@@ -87,7 +91,7 @@ func (s sample) overlaps(t sample) bool {
 func repeat(b *testing.B, run func() Result, procs int) sample {
 	b.Helper()
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(procs))
-	deadline := time.Now().Add(time.Second)
+	deadline := time.Now().Add(repeatTime)
 	first := run()
 	size := max(first.Waits, 1)
 	few, many := min(500/size, 20), min(max(5000/size, 10), maxRuns)
