@@ -51,6 +51,7 @@ type tracedGoroutine struct {
 
 	pausedAt *tracedStack // where it last slept or received, outside any call
 	woken    bool         // from that pause, by another goroutine
+	calledAt trace.Time   // when that one worked for another request, unless g has gone on since
 }
 
 func (t *tracker) goroutine(id trace.GoID) *tracedGoroutine {
@@ -97,6 +98,8 @@ func (t *tracker) transition(e *trace.Event, change *trace.StateTransition) {
 		g.idleUntil = t.now
 	}
 	switch {
+	case from == trace.GoUndetermined && to == trace.GoWaiting: // it was blocked before the trace began
+		t.stacks.lookUp(change.Stack, blocks) // this may be the only sight of main.main
 	case from == trace.GoNotExist:
 		g.seenIdle = true
 		if e.Goroutine() > 0 && e.Goroutine() != g.id {
@@ -111,6 +114,9 @@ func (t *tracker) transition(e *trace.Event, change *trace.StateTransition) {
 	case from == trace.GoWaiting && e.Goroutine() > 0:
 		waker := t.stacks.lookUp(e.Stack(), wakesGoroutine)
 		t.actAtOnce(t.goroutine(e.Goroutine()), waker)
+		if g.mayGetJobFrom(t.goroutine(e.Goroutine())) {
+			g.calledAt = t.now
+		}
 		t.resume(g, waker)
 	case from == trace.GoWaiting || from == trace.GoSyscall:
 		t.resume(g, nil)
@@ -121,6 +127,10 @@ func (t *tracker) transition(e *trace.Event, change *trace.StateTransition) {
 func (t *tracker) act(g *tracedGoroutine, s *tracedStack) *tracedWait {
 	g.lastActive = t.now
 	g.accepted = g.accepted || s.accepts
+	if g.calledAt != 0 && s.goesOnFrom(g.pausedAt) {
+		g.beginJob()
+	}
+	g.calledAt = 0
 	switch {
 	case s.betweenCalls:
 		t.endHandler(g)
@@ -220,6 +230,25 @@ func (t *tracker) requestOf(g *tracedGoroutine, s *tracedStack) *tracedRequest {
 	}
 	g.request.nameAfter(s, g.routers+s.routers)
 	return g.request
+}
+
+// mayGetJobFrom reports whether g may be an idle worker, to which waker hands a job.
+// Each job is then a request: jobs that come one by one do not wait in a row.
+func (g *tracedGoroutine) mayGetJobFrom(waker *tracedGoroutine) bool {
+	switch s, r := g.blocked, g.request; {
+	case s == nil || s != g.pausedAt || s.isIn("time.Sleep") || s.runsWhatIsTraced():
+		return false
+	case r == nil:
+		return true
+	default:
+		return r != waker.request && (r.scope == goroutineScope || r.ended)
+	}
+}
+
+func (g *tracedGoroutine) beginJob() {
+	g.request.endsTurnOf(g)
+	g.request = &tracedRequest{main: g, start: g.calledAt, fromStart: true, brief: true}
+	g.routers, g.startedAt, g.branch = 0, nil, nil
 }
 
 func (t *tracker) beginHandler(g *tracedGoroutine) {

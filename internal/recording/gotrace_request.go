@@ -45,6 +45,13 @@ func (r *tracedRequest) nameAfter(s *tracedStack, routers int) {
 	}
 }
 
+// endsTurnOf notes that g, which worked for r, goes on to other requests. r may be nil.
+func (r *tracedRequest) endsTurnOf(g *tracedGoroutine) {
+	if r != nil && r.main == g {
+		r.brief = true
+	}
+}
+
 // A tracedTimeline is a finished request.
 type tracedTimeline struct {
 	Request
@@ -107,7 +114,7 @@ func (w *tracedWait) isTick() bool {
 		return true
 	case s != g.pausedAt, w.request.scope != goroutineScope && w.request.main == g:
 		return false
-	case s.runs("main.main"), s.runs("testing."): // their work is what the trace was taken for
+	case s.runsWhatIsTraced():
 		return g.blocked == s && s.isIn("runtime.selectgo")
 	}
 	return g.alive || g.woken
@@ -125,6 +132,7 @@ func separateTicks(waits []*tracedWait) []*tracedWait {
 	kept := waits[:0]
 	for _, w := range waits {
 		if w.isTick() {
+			w.request.endsTurnOf(w.goroutine)
 			turns[w.goroutine] = &turn{start: w.end, tick: w.stack}
 			continue
 		}
@@ -263,7 +271,8 @@ func (n waitNames) of(w *tracedWait) waitName {
 			name.Stack = inLibrary + " < " + name.Stack
 		}
 	}
-	name.label = fmt.Sprintf("%s in %s", w.service, shortName(n.layout.nearest(frames).Function))
+	what := cmp.Or(w.stack.statement, string(w.service))
+	name.label = what + " in " + shortName(n.layout.nearest(frames).Function)
 	n.known[key] = name
 	return name
 }

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/http/pprof"
+	"regexp"
 	"runtime"
 	"runtime/trace"
 	"slices"
@@ -191,6 +192,55 @@ func TestIdleGoroutines(t *testing.T) {
 	wantWaits(t, r, "poll", "1 HTTP in get", "1 HTTP in get", "1 HTTP in get")
 	wantWaits(t, r, "TestIdleGoroutines", "1 sleep in nap")
 	wantKinds(t, r, "poll", "TestIdleGoroutines")
+}
+
+// awaitBlock returns when a goroutine is blocked on a channel in function itself.
+func awaitBlock(function string) {
+	blocked := regexp.MustCompile(`\[chan receive.*\n.*\.` + function + `\(`)
+	dump := make([]byte, 1<<20)
+	for !blocked.Match(dump[:runtime.Stack(dump, true)]) {
+		runtime.Gosched()
+	}
+}
+
+func work(jobs <-chan int, done chan<- struct{}) {
+	for range jobs {
+		nap()
+		done <- struct{}{}
+	}
+}
+
+func handOut(n int, jobs chan<- int, done <-chan struct{}) {
+	for i := range n {
+		awaitBlock("work")
+		jobs <- i
+		<-done
+	}
+}
+
+func TestJobsOfAWorker(t *testing.T) {
+	jobs, done := make(chan int), make(chan struct{})
+	wake := make(chan struct{})
+	go func() {
+		<-wake
+		work(jobs, done)
+	}()
+	defer close(jobs)
+	r := readTrace(t, record(t, func() {
+		wake <- struct{}{} // so that the trace sees it go idle
+		handOut(3, jobs, done)
+	}))
+	wantWaits(t, r, "TestJobsOfAWorker.func1", "1 sleep in nap", "1 sleep in nap", "1 sleep in nap")
+}
+
+func TestJobsOfARequestsOwnWorker(t *testing.T) {
+	jobs, done := make(chan int), make(chan struct{})
+	defer close(jobs)
+	r := readTrace(t, record(t, func() {
+		go work(jobs, done)
+		handOut(3, jobs, done)
+	}))
+	wantOwnWaits(t, r, "3 sleep in nap")
 }
 
 // A turnstile is a handler that naps, waits to be let through, and naps again.

@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"cmp"
 	"encoding/binary"
 	"path"
 	"runtime"
@@ -126,6 +127,8 @@ var socketClients = []struct {
 	{"net.", socketService},
 }
 
+var statementOfMethod = map[string]string{".BeginTx": "BEGIN", ".Commit": "COMMIT", ".Rollback": "ROLLBACK"}
+
 // helperFunctions begin the names of what a client's own goroutines run. These
 // dial, read and write for a caller, whose wait covers theirs, or else they are idle.
 var helperFunctions = []string{
@@ -146,18 +149,19 @@ type tracedStack struct {
 	action action
 	frames []runtime.Frame // innermost first
 
-	service service
-	step    callStep
-	queries bool
-	callers int // how many frames lie outside the service's client
-	toUser  int // how many frames lead to the user's innermost, with it
+	service   service
+	step      callStep
+	queries   bool
+	statement string // of SQL, if the client's method gives it away
+	callers   int    // how many frames lie outside the service's client
+	toUser    int    // how many frames lead to the user's innermost, with it
 
 	inHandler    bool
 	betweenCalls bool // in a server's loop, and not in a handler
 	helps        bool // the goroutine is a client's own, or takes this very trace
 	accepts      bool
 	collects     bool // garbage
-	routers      int // how many frames route a request
+	routers      int  // how many frames route a request
 }
 
 // A stackTable works out the meaning of each stack once.
@@ -244,6 +248,9 @@ func (s *tracedStack) findStep(call []runtime.Frame) {
 		if service := clientOf(f); service != "" {
 			s.service, s.callers = service, len(s.frames)-i-1
 		}
+		if clientOf(f) == sqlService {
+			s.statement = cmp.Or(s.statement, statementOfMethod[path.Ext(f.Function)])
+		}
 	}
 	s.queries = s.service != socketService && slices.ContainsFunc(s.frames, readsData)
 }
@@ -288,6 +295,11 @@ func (s *tracedStack) runs(prefix string) bool {
 	return len(s.frames) > 0 && strings.HasPrefix(s.frames[len(s.frames)-1].Function, prefix)
 }
 
+// runsWhatIsTraced reports whether the goroutine's work is what a trace is taken for.
+func (s *tracedStack) runsWhatIsTraced() bool {
+	return s.runs("testing.") || len(s.frames) > 0 && s.frames[len(s.frames)-1].Function == "main.main"
+}
+
 // isIn reports whether the name of the innermost function begins with prefix.
 func (s *tracedStack) isIn(prefix string) bool {
 	return len(s.frames) > 0 && strings.HasPrefix(s.frames[0].Function, prefix)
@@ -311,6 +323,12 @@ func (s *tracedStack) fork(old *tracedStack) (shared, lines int) {
 		shared++
 	}
 	return shared, 0
+}
+
+// goesOnFrom reports whether s comes further down in the function that paused.
+func (s *tracedStack) goesOnFrom(pause *tracedStack) bool {
+	shared, lines := s.fork(pause)
+	return shared == len(pause.frames)-2 && lines > 0 // the innermost frame is the runtime's
 }
 
 // calls reports whether function is among the frames.

@@ -1,0 +1,183 @@
+package clienttest
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"maps"
+	"net"
+	"runtime/trace"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/redis/go-redis/v9"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+	healthpb "google.golang.org/grpc/health/grpc_health_v1"
+
+	"github.com/waitbench/waitbench/internal/recording"
+)
+
+// The reader of execution traces knows these clients by the names of their functions.
+
+// traceOf runs f under an execution trace, and returns the requests in it.
+func traceOf(t *testing.T, f func()) []recording.Request {
+	t.Helper()
+	var data bytes.Buffer
+	if err := trace.Start(&data); err != nil {
+		t.Skip("cannot record beside another trace:", err)
+	}
+	func() {
+		defer trace.Stop()
+		f()
+	}()
+	var r recording.Reader
+	check(t, r.Read("trace", &data))
+	return r.Recording().Requests
+}
+
+// checkTraced compares the number of waits of each label, in all the requests, with want.
+func checkTraced(t *testing.T, requests []recording.Request, want map[string]int) {
+	t.Helper()
+	got := make(map[string]int)
+	for _, r := range requests {
+		for _, w := range r.Waits {
+			label := strings.Replace(w.Label, "clienttest.", "", 1)
+			if w.Query {
+				label += ", a query"
+			}
+			got[label]++
+			if !strings.HasPrefix(w.Site, "trace_test.go:") {
+				t.Errorf("%s: want a site in this file, got %+v", r.Kind, w)
+			}
+		}
+	}
+	if !maps.Equal(got, want) {
+		t.Errorf("got waits %v, want %v", got, want)
+	}
+}
+
+const manyRows = "SELECT repeat('x', 1000) FROM generate_series(1, $1::int)"
+
+func readRows(db *sql.DB) {
+	rows := must(db.Query(manyRows, 500))
+	defer rows.Close()
+	for rows.Next() {
+		continue
+	}
+}
+
+func TestTraceOfSQL(t *testing.T) {
+	url := needServer(t, "WAITBENCH_POSTGRES")
+	for _, driver := range []string{"postgres", "pgx"} {
+		db := must(sql.Open(driver, url))
+		defer db.Close()
+		requests := traceOf(t, func() {
+			for range 10 { // the first connects
+				readRows(db)
+			}
+		})
+		checkTraced(t, requests, map[string]int{"SQL in readRows, a query": 10})
+	}
+}
+
+func collectRows(ctx context.Context, pool *pgxpool.Pool) {
+	must(pgx.CollectRows(must(pool.Query(ctx, manyRows, 500)), pgx.RowTo[string]))
+}
+
+func writeThree(tx pgx.Tx) error {
+	for id := range 3 {
+		must(tx.Exec(context.Background(), "SELECT $1::int", id))
+	}
+	return nil
+}
+
+func transact(ctx context.Context, pool *pgxpool.Pool) error { return pgx.BeginFunc(ctx, pool, writeThree) }
+
+func TestTraceOfPgx(t *testing.T) {
+	pool := must(pgxpool.New(t.Context(), needServer(t, "WAITBENCH_POSTGRES")))
+	defer pool.Close()
+	requests := traceOf(t, func() {
+		for range 10 {
+			collectRows(t.Context(), pool)
+		}
+		check(t, transact(t.Context(), pool))
+	})
+	checkTraced(t, requests, map[string]int{
+		"SQL in collectRows, a query": 10, "BEGIN in transact": 1, "COMMIT in transact": 1, "SQL in writeThree": 3,
+	})
+}
+
+func getKeys(ctx context.Context, client redis.Cmdable) {
+	for range 10 {
+		client.HGetAll(ctx, "no such key")
+	}
+}
+
+func getKeysAtOnce(ctx context.Context, client *redis.Client) {
+	pipe := client.Pipeline()
+	getKeys(ctx, pipe)
+	must(pipe.Exec(ctx))
+}
+
+func TestTraceOfRedis(t *testing.T) {
+	client := redis.NewClient(must(redis.ParseURL(needServer(t, "WAITBENCH_REDIS"))))
+	defer client.Close()
+	requests := traceOf(t, func() {
+		getKeys(t.Context(), client)
+		getKeysAtOnce(t.Context(), client)
+	})
+	checkTraced(t, requests, map[string]int{"cache in getKeys, a query": 10, "cache in getKeysAtOnce": 1})
+}
+
+type slowHealth struct {
+	healthpb.UnimplementedHealthServer
+}
+
+func (slowHealth) Check(context.Context, *healthpb.HealthCheckRequest) (*healthpb.HealthCheckResponse, error) {
+	for range 3 {
+		time.Sleep(10 * ms)
+	}
+	return &healthpb.HealthCheckResponse{}, nil
+}
+
+func checkHealth(ctx context.Context, conn *grpc.ClientConn) {
+	must(healthpb.NewHealthClient(conn).Check(ctx, &healthpb.HealthCheckRequest{}))
+}
+
+func TestTraceOfGRPC(t *testing.T) {
+	for workers := range uint32(2) {
+		server := grpc.NewServer(grpc.NumStreamWorkers(workers))
+		healthpb.RegisterHealthServer(server, slowHealth{})
+		listener := must(net.Listen("tcp", "127.0.0.1:0"))
+		go func() { _ = server.Serve(listener) }()
+		conn := must(grpc.NewClient("passthrough:///"+listener.Addr().String(),
+			grpc.WithTransportCredentials(insecure.NewCredentials())))
+		requests := traceOf(t, func() {
+			for range 10 {
+				checkHealth(t.Context(), conn)
+			}
+			check(t, conn.Close())
+			server.GracefulStop()
+		})
+
+		var handled int
+		var others []recording.Request
+		for _, r := range requests {
+			if r.Kind != "clienttest.slowHealth.Check" {
+				others = append(others, r)
+				continue
+			}
+			handled++
+			checkTraced(t, []recording.Request{r}, map[string]int{"sleep in slowHealth.Check": 3})
+		}
+		// The first or the last may be left out as a fragment, if a worker's turn is not all in the trace.
+		if handled < 8 || handled > 10 {
+			t.Errorf("with %d workers: %d calls of the handler, want 10", workers, handled)
+		}
+		checkTraced(t, others, map[string]int{"gRPC in checkHealth": 10})
+	}
+}
