@@ -20,6 +20,7 @@ import (
 //	wait        which of those doings make up one wait
 //	goroutine   which request a goroutine works for
 //	request     the requests, once the whole trace is known
+//	name        what to call the requests and the waits
 
 // readExecutionTrace reads one Go execution trace, or several in a row.
 func readExecutionTrace(in io.Reader) (Recording, error) {
@@ -38,7 +39,7 @@ func readExecutionTrace(in io.Reader) (Recording, error) {
 			return Recording{}, err
 		}
 		cutOff = cutOff || err != nil || traces.err != nil || !t.started
-		requests = append(requests, t.finish()...)
+		requests = t.finish(requests)
 	}
 
 	r := withoutFragments(requests)

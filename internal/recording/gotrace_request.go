@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/exp/trace"
 
-	"github.com/waitbench/waitbench/internal/callsite"
 	"github.com/waitbench/waitbench/internal/timeline"
 )
 
@@ -58,13 +56,24 @@ type tracedTimeline struct {
 	whole bool // it began and ended within the trace
 }
 
-// finish returns the requests of the trace, in order of start.
-func (t *tracker) finish() []tracedTimeline {
+// finish appends the requests of the trace to timelines, in order of start.
+func (t *tracker) finish(timelines []tracedTimeline) []tracedTimeline {
+	names := newTraceNames(&t.stacks.sourceLayout)
+	requests := t.requests(names)
+	timelines = slices.Grow(timelines, len(requests))
+	for i, r := range requests {
+		timelines = append(timelines, r.timeline(names, t.now))
+		r.waits, requests[i] = nil, nil // a long trace need not be in memory in both forms
+	}
+	return timelines
+}
+
+// requests hands the tracker's waits over to their requests, and returns those.
+func (t *tracker) requests(names traceNames) []*tracedRequest {
 	t.closeOpenWaits()
 	slices.SortStableFunc(t.waits, func(a, b *tracedWait) int {
 		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.goroutine.id, b.goroutine.id))
 	})
-	names := waitNames{&t.stacks.sourceLayout, make(map[waitNameKey]waitName)}
 	waits := slices.DeleteFunc(t.waits, func(w *tracedWait) bool {
 		return w.service == sleepService && !names.of(w).own // the runtime or a library keeps house
 	})
@@ -79,12 +88,8 @@ func (t *tracker) finish() []tracedTimeline {
 		w.request.waits = append(w.request.waits, w)
 	}
 	slices.SortStableFunc(requests, func(a, b *tracedRequest) int { return cmp.Compare(a.start, b.start) })
-
-	timelines := make([]tracedTimeline, len(requests))
-	for i, r := range requests {
-		timelines[i] = r.timeline(names, t.now)
-	}
-	return timelines
+	t.waits = nil
+	return requests
 }
 
 func (t *tracker) closeOpenWaits() {
@@ -179,7 +184,7 @@ func separateLeftovers(waits []*tracedWait) {
 	}
 }
 
-func (r *tracedRequest) timeline(names waitNames, traceEnd trace.Time) tracedTimeline {
+func (r *tracedRequest) timeline(names traceNames, traceEnd trace.Time) tracedTimeline {
 	end, ended := r.finalEnd(traceEnd)
 	t := timeline.Timeline{
 		Waits:   make([]timeline.Wait, 0, len(r.waits)),
@@ -202,7 +207,7 @@ func (r *tracedRequest) timeline(names waitNames, traceEnd trace.Time) tracedTim
 			Unfinished: open || w.canceled,
 		})
 	}
-	return tracedTimeline{Request{Kind: r.kind(names.layout), Timeline: t}, r.fromStart && ended}
+	return tracedTimeline{Request{Kind: names.kindOf(r), Timeline: t}, r.fromStart && ended}
 }
 
 // finalEnd returns where r ends in the trace, and whether that is its true end.
@@ -222,61 +227,6 @@ func (r *tracedRequest) finalEnd(traceEnd trace.Time) (end trace.Time, ended boo
 	return max(end, r.main.lastActive), !r.main.alive
 }
 
-// kind returns the name of the task, of the handler or of the goroutine's function.
-func (r *tracedRequest) kind(layout *sourceLayout) string {
-	if r.scope == taskScope {
-		return r.task.Type
-	}
-	frames := slices.Clone(r.named.frames)
-	if i := slices.IndexFunc(frames, isRouter); i >= 0 && r.scope == handlerScope {
-		if strings.HasSuffix(frames[i].Function, ".ServeHTTP") {
-			i++ // it may be the handler itself
-		}
-		frames = frames[:i]
-	}
-	slices.Reverse(frames)
-	return shortName(layout.nearest(frames).Function)
-}
-
-// waitNames works out the label and the place of each sort of wait once.
-type waitNames struct {
-	layout *sourceLayout
-	known  map[waitNameKey]waitName
-}
-
-type waitNameKey struct {
-	service          service
-	stack, startedAt *tracedStack
-}
-
-type waitName struct {
-	callsite.Place
-	label string
-	own   bool // the user's code is on the wait's own stack
-}
-
-func (n waitNames) of(w *tracedWait) waitName {
-	key := waitNameKey{w.service, w.stack, w.goroutine.startedAt}
-	if name, ok := n.known[key]; ok {
-		return name
-	}
-	frames := w.stack.outer()
-	name := waitName{Place: callsite.Of(frames, n.layout.originOf)}
-	name.own = name.Users > 0
-	if !name.own && key.startedAt != nil { // a library works for the user on a goroutine of its own
-		inLibrary := name.Stack
-		frames = key.startedAt.frames
-		name.Place = callsite.Of(frames, n.layout.originOf)
-		if inLibrary != "" { // this keeps the wait apart from others under the same line
-			name.Stack = inLibrary + " < " + name.Stack
-		}
-	}
-	what := cmp.Or(w.stack.statement, string(w.service))
-	name.label = what + " in " + shortName(n.layout.nearest(frames).Function)
-	n.known[key] = name
-	return name
-}
-
 // withoutFragments leaves out the requests that a trace has only a part of, as
 // they would pass for quick ones. It keeps one that is longer than all the whole
 // ones of its kind: that may be what a flight recorder was read for.
@@ -287,7 +237,7 @@ func withoutFragments(requests []tracedTimeline) Recording {
 			longest[r.Kind] = max(longest[r.Kind], r.Elapsed)
 		}
 	}
-	var rec Recording
+	rec := Recording{Requests: make([]Request, 0, len(requests))}
 	for _, r := range requests {
 		if r.whole || r.Elapsed > longest[r.Kind] {
 			rec.Requests = append(rec.Requests, r.Request)

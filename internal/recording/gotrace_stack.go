@@ -12,7 +12,7 @@ import (
 )
 
 // An action is a thing that a goroutine does, and that a trace gives a stack for.
-type action byte
+type action int
 
 const (
 	anyAction action = iota
