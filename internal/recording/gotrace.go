@@ -44,6 +44,7 @@ func readExecutionTrace(in io.Reader) (Recording, error) {
 
 	r := withoutFragments(requests)
 	if cutOff {
+		r.Damaged = true
 		r.Notes = append(r.Notes, "it is cut off. Go writes a trace in parts of about a second, "+
 			"and only the whole parts are used; let the program call trace.Stop, or the download finish")
 	}

@@ -107,17 +107,18 @@ func (t *tracker) transition(e *trace.Event, change *trace.StateTransition) {
 		}
 	case to == trace.GoNotExist:
 		t.exit(g)
+	case change.Reason == "preempted": // wherever it was, for the collector to scan its stack
 	case from == trace.GoRunning && to == trace.GoWaiting:
 		t.block(g, t.stacks.lookUp(e.Stack(), blocks))
 	case from == trace.GoRunning && to == trace.GoSyscall:
 		t.block(g, t.stacks.lookUp(e.Stack(), callsSystem))
 	case from == trace.GoWaiting && e.Goroutine() > 0:
-		waker := t.stacks.lookUp(e.Stack(), wakesGoroutine)
-		t.actAtOnce(t.goroutine(e.Goroutine()), waker)
-		if g.mayGetJobFrom(t.goroutine(e.Goroutine())) {
+		waker, s := t.goroutine(e.Goroutine()), t.stacks.lookUp(e.Stack(), wakesGoroutine)
+		t.actAtOnce(waker, s)
+		if g.mayGetJobFrom(waker) {
 			g.calledAt = t.now
 		}
-		t.resume(g, waker)
+		t.resume(g, s)
 	case from == trace.GoWaiting || from == trace.GoSyscall:
 		t.resume(g, nil)
 	}

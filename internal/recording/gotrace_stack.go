@@ -59,6 +59,8 @@ type stepRule struct {
 // goroutines of their own, so their callers block on channels. Names of HTTP/2
 // lack their package, as it has had three.
 var stepRules = []stepRule{
+	{text: "sync.(*Mutex)."}, // a client takes locks at every stage of a call
+
 	{"runtime.chansend1;net/http.(*persistConn).roundTrip;", anyAction, httpService, sendStep},
 	{"runtime.selectgo;net/http.(*persistConn).roundTrip;", blocks, httpService, awaitStep},
 	{"net/http.(*persistConn).roundTrip;", anyAction, httpService, receiveStep},

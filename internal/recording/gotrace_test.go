@@ -52,7 +52,9 @@ func naps(t testing.TB, name string, n int) {
 	}
 }
 
-func saysCutOff(r Recording) bool { return strings.Contains(strings.Join(r.Notes, "\n"), "cut off") }
+func saysCutOff(r Recording) bool {
+	return r.Damaged && strings.Contains(strings.Join(r.Notes, "\n"), "cut off")
+}
 
 func TestTracesPastedTogether(t *testing.T) {
 	first := record(t, func() { naps(t, "job", 3) })

@@ -86,6 +86,8 @@ func (w *tracedWait) goesOnWith(s *tracedStack, now trace.Time) bool {
 	}
 	shared, lines := s.fork(w.lastSend)
 	switch {
+	case s.service == httpService && shared < s.toUser: // the last reply came too soon to leave a sign
+		return false
 	case s.service == httpService || s.service == grpcService:
 		return !w.answered && lines >= 0 && (s.step != openStep || !w.opened)
 	case w.answered:

@@ -32,7 +32,7 @@ type Recording struct {
 	Requests []Request
 	// Notes say what was missing from the files.
 	Notes []string
-	// Damaged reports that a file of spans was cut off or damaged, so that a
+	// Damaged reports that a file was cut off or damaged, so that a
 	// request may lack some of its waits.
 	Damaged bool
 }
@@ -74,6 +74,7 @@ func (r *Reader) read(in *bufio.Reader) (notes []string, err error) {
 	if isTraceHeader(head(in)) {
 		traced, err := readExecutionTrace(in)
 		r.found.Requests = append(r.found.Requests, traced.Requests...)
+		r.found.Damaged = r.found.Damaged || traced.Damaged
 		return traced.Notes, err
 	}
 	return r.spans.read(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
@@ -91,6 +92,6 @@ func (r *Reader) Recording() Recording {
 	return Recording{
 		Requests: slices.Concat(r.found.Requests, spans.Requests),
 		Notes:    slices.Concat(r.found.Notes, spans.Notes),
-		Damaged:  r.spans.damaged,
+		Damaged:  r.found.Damaged || r.spans.damaged,
 	}
 }

@@ -1,0 +1,82 @@
+package recording
+
+import (
+	"hash/crc32"
+	"strconv"
+	"strings"
+	"testing"
+
+	"golang.org/x/exp/trace"
+
+	"github.com/waitbench/waitbench/internal/callsite"
+)
+
+// A script makes up the events of goroutine 1, for orders that a real run takes too seldom to test.
+type script struct{ *tracker }
+
+// add adds an event, whose stack is written as "function:line", innermost first.
+func (s script) add(by, of trace.GoID, from, to trace.GoState, reason, stack string) {
+	var frames []trace.StackFrame
+	for frame := range strings.FieldsSeq(stack) {
+		function, line, _ := strings.Cut(frame, ":")
+		frames = append(frames, trace.StackFrame{
+			PC:   uint64(crc32.ChecksumIEEE([]byte(frame))),
+			Func: function,
+			File: callsite.Package(function) + "/file.go",
+			Line: must(strconv.ParseUint(line, 10, 64)),
+		})
+	}
+	change := trace.MakeGoStateTransition(of, from, to)
+	change.Reason, change.Stack = reason, trace.MakeStack(frames)
+	e := must(trace.MakeEvent(trace.EventConfig[trace.StateTransition]{
+		Time: s.now + 1000, Kind: trace.EventStateTransition, Goroutine: by, Stack: change.Stack, Details: change,
+	}))
+	s.follow(&e)
+}
+
+func (s script) wakes(stack string) { s.add(1, 2, trace.GoWaiting, trace.GoRunnable, "", stack) }
+
+func (s script) blocks(reason, stack, waker string) {
+	s.add(1, 1, trace.GoRunning, trace.GoWaiting, reason, stack)
+	s.add(2, 1, trace.GoWaiting, trace.GoRunnable, "", waker)
+}
+
+func (s script) want(t *testing.T, want string) {
+	t.Helper()
+	wantWaits(t, withoutFragments(s.finish(nil)), "main.main", want)
+}
+
+const (
+	inRoundTrip = " net/http.(*persistConn).roundTrip:"
+	sending     = "runtime.chansend1:1" + inRoundTrip + "10"
+	awaiting    = "runtime.selectgo:1" + inRoundTrip + "20"
+	writeLoop   = "net/http.(*persistConn).writeLoop:1"
+	readLoop    = "net/http.(*persistConn).readLoop:1"
+)
+
+func TestInterruptedCall(t *testing.T) {
+	for reason, stack := range map[string]string{
+		"preempted":                    awaiting,
+		"sync":                         "sync.(*Mutex).Lock:1" + inRoundTrip + "15",
+		"GC mark assist wait for work": "runtime.gcParkAssist:1 runtime.mallocgc:1" + inRoundTrip + "15",
+	} {
+		t.Run(reason, func(t *testing.T) {
+			const caller = " main.main:1"
+			s := script{newTracker()}
+			s.wakes(sending + caller)
+			s.blocks(reason, stack+caller, "runtime.other:1")
+			s.blocks("select", awaiting+caller, writeLoop)
+			s.blocks("select", awaiting+caller, readLoop)
+			s.want(t, "1 HTTP in main.main")
+		})
+	}
+}
+
+func TestReplyThatLeavesNoSign(t *testing.T) {
+	s := script{newTracker()}
+	for _, caller := range []string{" main.main:1", " main.main:2"} {
+		s.wakes(sending + caller)
+		s.blocks("select", awaiting+caller, writeLoop)
+	}
+	s.want(t, "2 HTTP in main.main")
+}
