@@ -41,9 +41,16 @@ func TestCommittedRuns(t *testing.T) {
 		if _, failed := run.Claims(); len(failed)+len(run.Trouble)+run.Foreign > 0 {
 			t.Errorf("%s: failed %q, trouble %q, %d unknown results", clock, failed, run.Trouble, run.Foreign)
 		}
-		for line := range strings.SplitSeq(asText(t, run.Blocks(render.Text)...), "\n") {
+	}
+}
+
+// The runs are fixed ones, since a noisy run has more intervals, and is wider.
+func TestTextFitsATerminal(t *testing.T) {
+	for _, name := range []string{"real", "virtual"} {
+		text := asText(t, read(t, released(t, name)).Blocks(render.Text)...)
+		for line := range strings.SplitSeq(text, "\n") {
 			if utf8.RuneCountInString(line) > 100 {
-				t.Errorf("%s: over 100 columns: %s", clock, line)
+				t.Errorf("%s: over 100 columns: %s", name, line)
 			}
 		}
 	}
