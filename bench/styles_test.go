@@ -77,7 +77,7 @@ func TestFigures(t *testing.T) {
 		}
 		for i, want := range want {
 			if m := c.Scenario.Metrics()[i]; m.Of(sample) != want {
-				t.Errorf("%s: %s is %v, want %v", name, m.Label, m.Of(sample), want)
+				t.Errorf("%s: %s is %v, want %v", name, m.Noun, m.Of(sample), want)
 			}
 		}
 	}

@@ -136,10 +136,10 @@ var requests = func() []call {
 }()
 
 var (
-	p50  = newMetric("p50", "median latency", "p50-ns/op", func(s Sample) float64 { return percentile(s, 0.5) })
-	p999 = newMetric("p99.9", "p99.9 latency", "p99.9-ns/op", func(s Sample) float64 { return percentile(s, 0.999) })
+	p50  = newMetric("median latency", "p50-ns/op", func(s Sample) float64 { return percentile(s, 0.5) })
+	p999 = newMetric("p99.9 latency", "p99.9-ns/op", func(s Sample) float64 { return percentile(s, 0.999) })
 
-	extraRequests = newMetric("extra", "number of extra requests", "extra-requests/op", func(s Sample) float64 {
+	extraRequests = newMetric("number of extra requests", "extra-requests/op", func(s Sample) float64 {
 		return float64(len(s.Waits) - len(requests))
 	})
 )

@@ -21,9 +21,8 @@ type Sample struct {
 
 // A Metric is a figure that is taken from each sample.
 type Metric struct {
-	Label string // for the head of a column
-	Noun  string // for a sentence
-	Of    func(Sample) float64
+	Noun string // for a caption or a sentence
+	Of   func(Sample) float64
 
 	// The virtual clock has units of its own, because they are declared exact
 	// and such a declaration holds for every file in a comparison.
@@ -41,10 +40,10 @@ func (m *Metric) Unit(clock Clock) string {
 
 // The metrics that many scenarios share.
 var (
-	Time = &Metric{"time", "time", func(s Sample) float64 { return float64(s.Elapsed) }, "ns/op", "wait-ns/op"}
-	Late = &Metric{"late by", "lateness", func(s Sample) float64 { return float64(s.Late) }, "late-ns/op", ""}
-	Lag  = &Metric{"timer late by", "timer lag", longestLag, "lag-ns/op", "stall-ns/op"}
-	RSS  = &Metric{"peak memory", "peak memory", func(s Sample) float64 { return float64(s.PeakRSS) }, "peak-rss-B", ""}
+	Time = &Metric{"time", func(s Sample) float64 { return float64(s.Elapsed) }, "ns/op", "wait-ns/op"}
+	Late = &Metric{"lateness", func(s Sample) float64 { return float64(s.Late) }, "late-ns/op", ""}
+	Lag  = &Metric{"timer lag", longestLag, "lag-ns/op", "stall-ns/op"}
+	RSS  = &Metric{"peak memory", func(s Sample) float64 { return float64(s.PeakRSS) }, "peak-rss-B", ""}
 )
 
 // longestLag is NaN if no timer was set, since zero would say that it was on time.
@@ -62,6 +61,6 @@ func longestLag(s Sample) float64 {
 }
 
 // newMetric returns a metric that belongs to one scenario.
-func newMetric(label, noun, unit string, of func(Sample) float64) *Metric {
-	return &Metric{label, noun, of, unit, "virtual-" + unit}
+func newMetric(noun, unit string, of func(Sample) float64) *Metric {
+	return &Metric{noun, of, unit, "virtual-" + unit}
 }

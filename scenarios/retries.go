@@ -191,7 +191,7 @@ var retryStorm = &Scenario{
 	Name:     "RetryStorm",
 	Question: "A hundred clients fail together: how many retries hit the server in any 10 ms?",
 	Meaning:  "A backoff alone only moves the crowd to a later moment. Jitter spreads it out.",
-	About:    newMetric("peak retries", "peak number of retries", "peak-retries/op", peakRetries),
+	About:    newMetric("peak number of retries", "peak-retries/op", peakRetries),
 	Also:     []*Metric{Time},
 	Params:   Params{"clients": clients, "firstPause": firstPause, "outage": outage},
 	Claims: []Claim{

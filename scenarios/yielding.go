@@ -30,7 +30,7 @@ const (
 	backgroundDelay = 1000 * ms // and for a tab in the background
 )
 
-var longTasks = newMetric("over 50 ms", "number of lags over 50 ms", "long-tasks/op", func(s Sample) float64 {
+var longTasks = newMetric("number of lags over 50 ms", "long-tasks/op", func(s Sample) float64 {
 	n := 0
 	for _, lag := range s.Lags {
 		if lag > 50*ms {
@@ -202,7 +202,7 @@ func starvationImmediate(e *Env, t *loop.Task) (any, error) {
 
 var changes = []int{1, 2, 3, 4, 5, 6, 7, 8, 9, 10}
 
-var flushes = newMetric("flushes", "number of flushes", "flushes/op", func(s Sample) float64 {
+var flushes = newMetric("number of flushes", "flushes/op", func(s Sample) float64 {
 	return float64(len(s.Events))
 })
 

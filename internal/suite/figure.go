@@ -60,9 +60,6 @@ func (r *row) figure(m *scenarios.Metric) render.Cell {
 		return render.Cell{}
 	}
 	cell := render.Cell{Text: format(m, s.Center)}
-	for _, warning := range s.Warnings {
-		cell.Notes = append(cell.Notes, warning.Error())
-	}
 	if r.clock == scenarios.Virtual {
 		cell.Text = trimZeros(cell.Text)
 		return cell
@@ -74,13 +71,26 @@ func (r *row) figure(m *scenarios.Metric) render.Cell {
 	case r.isInstant(m) && s.Center != 0:
 		cell.Text = "≈" + twoDigits
 	case math.IsInf(s.Hi, 0) || s.Lo == s.Hi || spread < narrow:
-		// The median says it all, or a note says that the samples are too few.
+		// The median says it all, or the row's note says that the samples are too few.
 	case spread < wide:
 		cell.Text = fmt.Sprintf("%s ±%.0f%%", twoDigits, 100*spread)
 	default:
 		cell.Text = "≈" + twoDigits
 	}
 	return cell
+}
+
+// doubts returns what is wrong with the samples behind r's figure.
+func (r *row) doubts(m *scenarios.Metric) []string {
+	s, _ := r.summary(m)
+	if math.IsInf(s.Hi, 0) {
+		return []string{"too few samples for an interval; measure with -count 6"}
+	}
+	var doubts []string
+	for _, warning := range s.Warnings {
+		doubts = append(doubts, warning.Error())
+	}
+	return doubts
 }
 
 func roundToDigits(v float64, digits int) float64 {

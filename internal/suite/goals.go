@@ -22,35 +22,44 @@ var goals = []goal{
 
 const goalsTitle = "The loop's goals for speed"
 
-// goals returns a section on the goals that the run measured, and the sentence
-// that sums it up. Both are empty if it measured none.
+// goals returns a section on the goals, and the sentence that sums it up. Both
+// are empty if the run measured none.
 func (run *Run) goals() (section []render.Block, summary string) {
 	table := render.Table{KeepColumns: true, Columns: []render.Column{
 		{Title: "goal"}, {Title: "verdict"}, {Title: "measured", Right: true},
 	}}
-	met := 0
+	met, unmeasured := 0, 0
 	for _, goal := range goals {
-		g, ok := run.gainOver(goal.rival)
-		if !ok {
-			continue
-		}
-		verdict := render.Cell{Text: "missed", Tone: render.Bad}
-		if g.ratio >= goal.ratio {
-			verdict = render.Cell{Text: "met", Tone: render.Good}
+		row := []render.Cell{{Text: goal.text}}
+		switch g, ok := run.gainOver(goal.rival); {
+		case !ok:
+			unmeasured++
+			row = append(row, render.Cell{Text: "not measured", Tone: render.Muted})
+		case g.ratio >= goal.ratio:
 			met++
+			row = append(row, render.Cell{Text: "met", Tone: render.Good}, g.precise())
+		default:
+			row = append(row, render.Cell{Text: "missed", Tone: render.Bad}, g.precise())
 		}
-		// Two decimals, so that a near miss does not look like the goal.
-		measured := g.cell(fmt.Sprintf("%.2f× %s", g.size(), g.direction()))
-		measured.Tone = render.Plain
-		table.Rows = append(table.Rows, []render.Cell{{Text: goal.text}, verdict, measured})
+		table.Rows = append(table.Rows, row)
 	}
-	if table.Rows == nil {
+	if unmeasured == len(goals) {
 		return nil, ""
 	}
-	summary = fmt.Sprintf("In this run the loop meets %d of %d goals for its speed against JavaScript.",
-		met, len(table.Rows))
+	summary = fmt.Sprintf("In this run the loop meets %d of %d goals for its speed against JavaScript", met, len(goals))
+	if unmeasured > 0 {
+		summary += fmt.Sprintf(", with %d not measured", unmeasured)
+	}
+	summary += "."
 	heading := render.Heading{Level: 2, Text: goalsTitle, Linked: true}
 	return []render.Block{heading, render.Paragraph(summary), table}, summary
+}
+
+// precise returns the gain with two decimals, so that a near miss does not look like the goal.
+func (g gain) precise() render.Cell {
+	cell := g.cell(fmt.Sprintf("%.2f× %s", g.size(), g.direction()))
+	cell.Tone = render.Plain // the verdict has one
+	return cell
 }
 
 // gainOver holds loop against the case of the given name.

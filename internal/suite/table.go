@@ -74,8 +74,7 @@ func (f *Finding) caption(m *scenarios.Metric) string {
 }
 
 func (f *Finding) columns(m *scenarios.Metric) []column {
-	name := func(s *scenarios.Style) render.Cell { return render.Cell{Text: styleLabel(s)} }
-	columns := []column{{render.Column{Title: "style"}, name}}
+	columns := []column{f.styleColumn(m)}
 	for _, engine := range f.engines() {
 		columns = append(columns, f.figureColumn(engine, m))
 	}
@@ -98,6 +97,17 @@ func (f *Finding) columns(m *scenarios.Metric) []column {
 			column{render.Column{Title: "outcome"}, f.outcome})
 	}
 	return columns
+}
+
+// styleColumn names each style, and notes once for the row what is wrong with its samples.
+func (f *Finding) styleColumn(m *scenarios.Metric) column {
+	return column{render.Column{Title: "style"}, func(s *scenarios.Style) render.Cell {
+		var notes []string
+		for _, engine := range f.engines() {
+			notes = append(notes, f.at(s, engine).doubts(m)...)
+		}
+		return render.Cell{Text: styleLabel(s), Notes: slices.Compact(notes)}
+	}}
 }
 
 func (f *Finding) figureColumn(engine scenarios.Engine, m *scenarios.Metric) column {

@@ -40,14 +40,21 @@ func TestFigures(t *testing.T) {
 		"≈21 ms":      {20e6, 21e6, 21.4e6, 21.4e6, 22e6, 640e6},
 		"≈9.3 µs":     {9270, 9272, 9274, 9274, 9276, 9278},
 		"0":           {0, 0, 0, 0, 0, 0},
-		"231.0 ms":    {200e6, 231e6, 900e6}, // too few for an interval, as its note says
+		"231.0 ms":    {200e6, 231e6, 900e6}, // too few for an interval
 	} {
 		r := read(t, samples("EachItem/engine=loop/style=all", "ns/op", ns...)).Findings[0].rows[0]
-		got := r.figure(r.Scenario.About)
-		if got.Text != want || (got.Notes != nil) != (len(ns) < 6) {
-			t.Errorf("got %q with notes %q, want %q", got.Text, got.Notes, want)
+		got, doubts := r.figure(r.Scenario.About).Text, r.doubts(r.Scenario.About)
+		if got != want || (doubts != nil) != (len(ns) < 6) {
+			t.Errorf("got %q with doubts %q, want %q", got, doubts, want)
 		}
 	}
+}
+
+func TestARowNotesItsDoubtsOnce(t *testing.T) {
+	const onLoop, onGo = "EachItem/engine=loop/style=all", "EachItem/engine=go/style=all"
+	checkShows(t, samples(onLoop, "ns/op", 200e6)+samples(onGo, "ns/op", 201e6),
+		"all ¹ 200.0 ms 201.0 ms 200 ms", "¹ too few samples for an interval; measure with -count 6")
+	checkShows(t, samples(onLoop, "wait-ns/op", 200e6, 200e6, 400e6), "all ¹ 200 ms", "¹ exact distribution expected")
 }
 
 func TestAStyleHasOneRow(t *testing.T) {
@@ -102,6 +109,9 @@ func TestGoals(t *testing.T) {
 		"2× faster than node missed 1.98× faster",
 		"level with bun met 1.02× slower",
 		"3× less late than bun met 3.20× less late")
+	checkShows(t, steady("Doxbee/engine=loop/style=await", "ns/op", 10e6)+
+		steady("Doxbee/engine=node/style=await", "ns/op", 30e6),
+		"meets 1 of 3 goals for its speed against JavaScript, with 2 not measured.", "level with bun not measured")
 }
 
 func TestSeconds(t *testing.T) {
