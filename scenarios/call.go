@@ -94,18 +94,18 @@ func (e *Env) Fetch(ctx context.Context, c call) (int, error) {
 	}
 }
 
-// A reply is what a call on a goroutine sends back.
-type reply struct {
+// A Reply is what a call on a goroutine sends back.
+type Reply struct {
 	answer int
 	err    error
 }
 
 // FetchAsync makes the call on a goroutine.
-func (e *Env) FetchAsync(ctx context.Context, c call) <-chan reply {
-	replies := make(chan reply, 1)
+func (e *Env) FetchAsync(ctx context.Context, c call) <-chan Reply {
+	replies := make(chan Reply, 1)
 	go func() {
 		answer, err := e.Fetch(ctx, c)
-		replies <- reply{answer, err}
+		replies <- Reply{answer, err}
 	}()
 	return replies
 }

@@ -199,7 +199,7 @@ func tailLatencyHedgedGo(ctx context.Context, e *Env) (any, error) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel() // stops the slower of the two
 		first := e.FetchAsync(ctx, c)
-		var r reply
+		var r Reply
 		select {
 		case r = <-first:
 		case <-time.After(hedgeAfter):

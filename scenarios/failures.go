@@ -145,7 +145,7 @@ func fastestAllGo(ctx context.Context, e *Env) (any, error) {
 }
 
 func fastestRaceGo(ctx context.Context, e *Env) (any, error) {
-	var first reply
+	var first Reply
 	select {
 	case first = <-e.FetchAsync(ctx, slowNode):
 	case first = <-e.FetchAsync(ctx, fastNode):
@@ -193,7 +193,7 @@ func firstSuccessNone(e *Env, t *loop.Task) (any, error) {
 }
 
 func firstSuccessRaceGo(ctx context.Context, e *Env) (any, error) {
-	var first reply
+	var first Reply
 	select {
 	case first = <-e.FetchAsync(ctx, downNode):
 	case first = <-e.FetchAsync(ctx, upNode):

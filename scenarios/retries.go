@@ -51,9 +51,9 @@ func (s *schedule) NextBackOff() time.Duration {
 // listed returns a policy that pauses for each of these in turn, and then gives up.
 func listed(pauses ...time.Duration) backoff.BackOff { return &schedule{pauses: pauses} }
 
-// doubling returns a policy whose every pause is twice the one before.
-func doubling(first time.Duration) backoff.BackOff {
-	return &backoff.ExponentialBackOff{InitialInterval: first, Multiplier: 2, MaxInterval: time.Minute}
+// doubling returns a policy that starts at firstPause, and doubles each pause.
+func doubling() backoff.BackOff {
+	return &backoff.ExponentialBackOff{InitialInterval: firstPause, Multiplier: 2, MaxInterval: time.Minute}
 }
 
 const maxTries, firstPause, linearStep = 5, 100 * ms, 1000 * ms
@@ -105,7 +105,7 @@ var retry = &Scenario{
 func retryExponential(e *Env, t *loop.Task) (any, error) {
 	service := script{flaky} // fails twice
 	try := func(t *loop.Task) (int, error) { return e.Request(service.next()).Await(t) }
-	return loop.Retry(t.Context(), t.Loop, maxTries, doubling(firstPause), try).Await(t)
+	return loop.Retry(t.Context(), t.Loop, maxTries, doubling(), try).Await(t)
 }
 
 func retryLinear(e *Env, t *loop.Task) (any, error) {
@@ -118,7 +118,7 @@ func retryLinear(e *Env, t *loop.Task) (any, error) {
 func retryExhausted(e *Env, t *loop.Task) (any, error) {
 	service := script{broken} // fails on all five tries
 	try := func(t *loop.Task) (int, error) { return e.Request(service.next()).Await(t) }
-	return loop.Retry(t.Context(), t.Loop, maxTries, doubling(firstPause), try).Await(t)
+	return loop.Retry(t.Context(), t.Loop, maxTries, doubling(), try).Await(t)
 }
 
 func retryPermanent(e *Env, t *loop.Task) (any, error) {
@@ -130,13 +130,13 @@ func retryPermanent(e *Env, t *loop.Task) (any, error) {
 		}
 		return answer, err
 	}
-	return loop.Retry(t.Context(), t.Loop, maxTries, doubling(firstPause), try).Await(t)
+	return loop.Retry(t.Context(), t.Loop, maxTries, doubling(), try).Await(t)
 }
 
 func retryExponentialGo(ctx context.Context, e *Env) (any, error) {
 	service := script{flaky} // fails twice
 	try := func() (int, error) { return e.Fetch(ctx, service.next()) }
-	return backoff.Retry(ctx, try, backoff.WithMaxTries(maxTries), backoff.WithBackOff(doubling(firstPause)))
+	return backoff.Retry(ctx, try, backoff.WithMaxTries(maxTries), backoff.WithBackOff(doubling()))
 }
 
 func retryLinearGo(ctx context.Context, e *Env) (any, error) {
@@ -149,7 +149,7 @@ func retryLinearGo(ctx context.Context, e *Env) (any, error) {
 func retryExhaustedGo(ctx context.Context, e *Env) (any, error) {
 	service := script{broken} // fails on all five tries
 	try := func() (int, error) { return e.Fetch(ctx, service.next()) }
-	return backoff.Retry(ctx, try, backoff.WithMaxTries(maxTries), backoff.WithBackOff(doubling(firstPause)))
+	return backoff.Retry(ctx, try, backoff.WithMaxTries(maxTries), backoff.WithBackOff(doubling()))
 }
 
 func retryPermanentGo(ctx context.Context, e *Env) (any, error) {
@@ -161,7 +161,7 @@ func retryPermanentGo(ctx context.Context, e *Env) (any, error) {
 		}
 		return answer, err
 	}
-	return backoff.Retry(ctx, try, backoff.WithMaxTries(maxTries), backoff.WithBackOff(doubling(firstPause)))
+	return backoff.Retry(ctx, try, backoff.WithMaxTries(maxTries), backoff.WithBackOff(doubling()))
 }
 
 // A client has a random extra for each of its two pauses.

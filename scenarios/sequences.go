@@ -254,7 +254,7 @@ func blocksSequentialGo(ctx context.Context, e *Env) (any, error) {
 
 func blocksPrefetchGo(ctx context.Context, e *Env) (any, error) {
 	stream := func(yield func(int, error) bool) {
-		var started []<-chan reply
+		var started []<-chan Reply
 		for _, block := range chain {
 			started = append(started, e.FetchAsync(ctx, block))
 		}
