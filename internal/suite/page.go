@@ -70,7 +70,9 @@ func (run *Run) headlines() render.Table {
 			continue
 		}
 		m := f.Scenario.About
-		figure := func(r *row) render.Cell { return render.Cell{Text: r.label() + ": " + r.figure(m).Text} }
+		figure := func(r *row) render.Cell {
+			return render.Cell{Text: fmt.Sprintf("%s (%s)", r.figure(m).Text, r.label())}
+		}
 		table.Rows = append(table.Rows, []render.Cell{
 			{Text: f.Scenario.Question},
 			figure(f.baseline(best)),
