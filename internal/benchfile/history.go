@@ -61,6 +61,9 @@ func (h *history) benchmark(r *benchfmt.Result) *benchmark {
 		h.config = r.Clone().Config
 		h.pool, h.last = h.pools[key], nil
 	}
+	if h.last != nil && h.last.name == string(r.Name) {
+		return h.last
+	}
 	b := h.pool[string(r.Name)]
 	if b == nil {
 		b = &benchmark{name: string(r.Name), config: h.config, unnamed: r.GetConfig("pkg") == ""}
@@ -68,10 +71,8 @@ func (h *history) benchmark(r *benchfmt.Result) *benchmark {
 		h.pool[b.name] = b
 		h.benchmarks = append(h.benchmarks, b)
 	}
-	if b != h.last {
-		h.last = b
-		h.turns++
-	}
+	h.last = b
+	h.turns++
 	return b
 }
 

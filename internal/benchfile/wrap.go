@@ -38,10 +38,12 @@ type lastResult struct {
 
 // noteResult notes a result that the next line may go on with.
 func (s *stream) noteResult(name, figures string) {
-	was, _ := SplitProcs(s.last.name)
-	is, _ := SplitProcs(name)
-	if was != is {
-		s.settleDoubts()
+	if name != s.last.name { // mostly it is the same
+		was, _ := SplitProcs(s.last.name)
+		is, _ := SplitProcs(name)
+		if was != is {
+			s.settleDoubts()
+		}
 	}
 	s.last.name = name
 	s.last.line = s.line
