@@ -36,7 +36,8 @@ type Wait struct {
 type Series struct {
 	// Label is what the labels of the waits share, with a star for what differs.
 	Label string
-	// Site and Stack are those of the waits.
+	// Site and Stack are those of the first wait. If the calls are not a loop,
+	// the others reach the same line from other callers.
 	Site, Stack string
 	// Count is the number of waits in the longest run.
 	Count int

@@ -6,16 +6,18 @@ import (
 	"time"
 )
 
-func isNested(rows []row) bool {
-	return slices.ContainsFunc(rows, func(r row) bool { return r.parent != 0 })
+// areSpans reports whether the rows come from spans. Their labels have no values
+// in them, so those that differ are different calls.
+func areSpans(rows []row) bool {
+	return slices.ContainsFunc(rows, func(r row) bool { return r.parent != 0 || r.waits[0].Service != "" })
 }
 
 // shorten chooses at most limit rows, and counts the waits of the others. Rows
-// of the critical path come first. Next, flat rows go by their order, and nested
-// ones by the time that their parts leave, so that mere wrappers are left out.
+// of the critical path come first. Next, spans go by the time that their parts
+// leave, so that mere wrappers are left out, and other rows by their order.
 func shorten(rows []row, limit int) (kept []bool, omitted int) {
 	own := make([]time.Duration, 1+len(rows)) // by parent
-	if isNested(rows) {
+	if areSpans(rows) {
 		for i, r := range rows {
 			took := covered(intervals(r.waits))
 			own[1+i] += took

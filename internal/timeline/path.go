@@ -16,6 +16,9 @@ import (
 // waiting behind it, and of those that are alike the first. Waits that took no
 // time or are still open decide nothing.
 //
+// On a real clock a goroutine may compute for a while after it has joined
+// others. So a step also follows a far longer path that ended shortly before it.
+//
 // A wait on the path is followed by the path through its own parts.
 func (t Timeline) CriticalPath() []int {
 	var path []int
@@ -50,7 +53,7 @@ func (t Timeline) OwnTimes(path []int) (waits []time.Duration, rest time.Duratio
 
 // flatPath returns the critical path of one level, from last to first.
 func (t Timeline) flatPath() []int {
-	f := pathFinder{Timeline: t, previous: make(map[int]step)}
+	f := pathFinder{Timeline: t, previous: make(map[int]step), longest: step{index: none}}
 	follows := make([]int, len(t.Waits))
 	behind := make([]time.Duration, len(t.Waits))
 	sweep(intervals(t.Waits), func(i int) {
@@ -81,12 +84,16 @@ type pathFinder struct {
 	Timeline
 	previous map[int]step // by goroutine, the wait that ended last
 	finished stepHeap
+	longest  step // of the finished, the one with the most waiting
 }
 
 func (f *pathFinder) add(s step) {
 	w := &f.Waits[s.index]
 	if !w.Unfinished {
 		heap.Push(&f.finished, s)
+		if s.waited > f.longest.waited {
+			f.longest = s
+		}
 	}
 	old, ok := f.previous[w.Goroutine]
 	if w.Goroutine != 0 && (!ok || w.End > f.Waits[old.index].End || s.waited > old.waited) {
@@ -108,13 +115,30 @@ func (f *pathFinder) before(now time.Duration, goroutine int) step {
 		return own
 	case len(f.finished) > 0:
 		return f.finished[0]
-	case hasOwn:
-		return own
 	}
-	if main, ok := f.previous[f.Main]; ok {
-		return main
+	previous := step{index: none}
+	if hasOwn {
+		previous = own
+	} else if main, ok := f.previous[f.Main]; ok {
+		previous = main
 	}
-	return step{index: none}
+	if f.joinedLongest(previous, now) {
+		return f.longest
+	}
+	return previous
+}
+
+// joinedLongest reports whether, on a real clock, the longest path ended after
+// previous, and so much more waiting is behind it that the pause since is slight.
+func (f *pathFinder) joinedLongest(previous step, now time.Duration) bool {
+	if f.Slack == 0 || f.longest.index == none {
+		return false
+	}
+	end := f.Waits[f.longest.index].End
+	if previous.index != none && end <= f.Waits[previous.index].End {
+		return false
+	}
+	return now-end <= (f.longest.waited-previous.waited)/4
 }
 
 // alike reports whether two steps come from the same code, and are equal in time.

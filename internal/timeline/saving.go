@@ -20,13 +20,20 @@ const maxReplays = 100
 // is what puts a series in the shadow of a slower call.
 //
 // The exception is a goroutine that goes on from its own previous wait, with no
-// other ending in between. Unless it is the main one, which is where others are
-// joined, it needs only that wait. So does the main one in the midst of a series.
+// other ending in between, or just a fellow worker's. Unless it is the main one,
+// which is where others are joined, it needs only that wait. So does the main
+// one in the midst of a series.
 type plan struct {
 	Timeline
 	parts [][]int // by parent
-	ends  [][]int // by parent, the parts that it waited for, in order of end
+	ends  [][]end // by parent, of the parts that it waited for, in order
 	needs []need  // by wait
+}
+
+// An end is when a wait ended. A replay reads these and no Wait, which is large.
+type end struct {
+	wait int
+	at   time.Duration
 }
 
 // A need is what a wait could not begin without.
@@ -36,7 +43,7 @@ type need struct {
 }
 
 func newPlan(t Timeline, parts [][]int, runs []run) *plan {
-	p := &plan{Timeline: t, parts: parts, ends: make([][]int, len(parts)), needs: make([]need, len(t.Waits))}
+	p := &plan{Timeline: t, parts: parts, ends: make([][]end, len(parts)), needs: make([]need, len(t.Waits))}
 	repeats := make([]bool, len(t.Waits))
 	for _, r := range runs {
 		for _, i := range r.waits[1:] {
@@ -51,33 +58,46 @@ func newPlan(t Timeline, parts [][]int, runs []run) *plan {
 	return p
 }
 
+// A job is code at which a goroutine waits. Workers are fellows if they share one.
+type job struct {
+	goroutine int
+	stack     string
+}
+
 func (p *plan) addLevel(parent int, repeats []bool) {
 	var (
 		whole    = p.whole(parent)
 		parts    = p.parts[parent]
 		spans    = make([]interval, len(parts))
 		previous = make(map[int]int) // by goroutine, the wait that it began last
-		lastEnd  time.Duration
+		jobs     = make(map[job]bool)
+		last     = new(Wait) // to end
 	)
+	isBranch := func(w *Wait) bool { return w.Goroutine != 0 && w.Goroutine != whole.Goroutine }
 	for k, i := range parts {
-		spans[k] = interval{p.Waits[i].Start, p.Waits[i].End}
+		w := &p.Waits[i]
+		spans[k] = interval{w.Start, w.End}
+		if isBranch(w) {
+			jobs[job{w.Goroutine, w.Stack}] = true
+		}
 	}
 	sweep(spans, func(k int) {
 		i := parts[k]
 		w := &p.Waits[i]
 		p.needs[i] = need{ended: len(p.ends[parent]), only: none}
 		own, ok := previous[w.Goroutine]
-		wentOn := ok && lastEnd <= p.Waits[own].End && p.Waits[own].End <= w.Start
-		if wentOn && (repeats[i] || w.Goroutine != 0 && w.Goroutine != whole.Goroutine) {
-			p.needs[i].only = own
+		if ok && p.Waits[own].End <= w.Start && (repeats[i] || isBranch(w)) {
+			if last.End <= p.Waits[own].End || jobs[job{w.Goroutine, last.Stack}] {
+				p.needs[i].only = own
+			}
 		}
 		previous[w.Goroutine] = i
 	}, func(k int) {
 		// As on the critical path, what another goroutine gave up on holds up nothing.
 		w := &p.Waits[parts[k]]
 		if !w.Open && w.End <= whole.End && (!w.Unfinished || w.Goroutine == whole.Goroutine) {
-			p.ends[parent] = append(p.ends[parent], parts[k])
-			lastEnd = w.End
+			p.ends[parent] = append(p.ends[parent], end{parts[k], w.End})
+			last = w
 		}
 	})
 }
@@ -147,8 +167,8 @@ func (p *plan) replayLevel(parent int, shorter, sooner []time.Duration) time.Dur
 	)
 	gainAfter := func(ended int) time.Duration {
 		for ; next < ended; next++ {
-			recorded = p.Waits[ends[next]].End
-			replayed = max(replayed, recorded-sooner[ends[next]])
+			recorded = ends[next].at
+			replayed = max(replayed, recorded-sooner[ends[next].wait])
 		}
 		return recorded - replayed
 	}
@@ -175,7 +195,7 @@ func (p *plan) bounds(series [][]run) []time.Duration {
 		for n.only != none || n.ended > 0 {
 			i := n.only
 			if i == none {
-				i = ends[n.ended-1]
+				i = ends[n.ended-1].wait
 			}
 			onPath[1+i] = true
 			n = p.needs[i]
@@ -202,12 +222,12 @@ func overlap(took []time.Duration, lanes int) []time.Duration {
 	var (
 		added = make([]time.Duration, len(took))
 		free  = make(timeHeap, min(lanes, len(took)))
-		end   time.Duration
+		last  time.Duration // end
 	)
 	for k, d := range took {
 		free[0] += d
-		added[k] = max(free[0]-end, 0)
-		end += added[k]
+		added[k] = max(free[0]-last, 0)
+		last += added[k]
 		heap.Fix(&free, 0)
 	}
 	return added

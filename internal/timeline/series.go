@@ -3,6 +3,7 @@ package timeline
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -12,6 +13,10 @@ const minSeries = 3
 // A Series is three or more like waits of one parent or one goroutine, none of
 // which overlaps another.
 //
+// Waits are first gathered by their whole stack, which finds loops. Those that are
+// left are gathered by their innermost line, which finds calls that are written
+// one under another and go through one helper.
+//
 // Code that runs several times makes its series each time. One change to the
 // code would alter all those runs, so they are one Series.
 type Series struct {
@@ -19,7 +24,10 @@ type Series struct {
 	Likeness
 	// Within is the label of the wait that the longest run is part of, if any.
 	Within string
-	// Query reports that every one of the waits is a query.
+	// Sequence reports that the waits have different callers. Site and Stack are
+	// then those of the first.
+	Sequence bool
+	// Query reports that the waits repeat one query.
 	Query bool
 	// Count is the number of waits in the longest of the Runs.
 	Count, Runs int
@@ -72,27 +80,51 @@ func likenessOf(w *Wait) Likeness {
 	return l
 }
 
+// likenessByLine is likenessOf without the callers.
+func likenessByLine(w *Wait) Likeness {
+	l := likenessOf(w)
+	l.Site, _, _ = strings.Cut(l.Site, " < ")
+	l.Stack, _, _ = strings.Cut(l.Stack, " < ")
+	return l
+}
+
 // findRuns returns the runs of each series.
 func (t Timeline) findRuns(parts [][]int, limit int) [][]run {
 	var runs []run
-	for parent, waits := range parts {
+	inRun := make([]bool, len(t.Waits))
+	for _, waits := range parts {
 		if len(waits) < minSeries {
 			continue
 		}
 		waits = slices.DeleteFunc(slices.Clone(waits), func(i int) bool { return t.Waits[i].Open })
-		for _, like := range groupBy(waits, func(i int) Likeness { return likenessOf(&t.Waits[i]) }) {
-			rows := t.rowsOf(like)
-			// Workers that each make a run share the limit.
-			lanes := len(like)
-			if limit > 0 && len(rows) > 0 {
-				lanes = max(limit/Peak(pick(t.Waits, slices.Concat(rows...))), 1)
-			}
-			for _, row := range rows {
-				runs = append(runs, run{parent, row, lanes})
+		loops := t.runsAmong(waits, likenessOf, limit)
+		for _, r := range loops {
+			for _, i := range r.waits {
+				inRun[i] = true
 			}
 		}
+		waits = slices.DeleteFunc(waits, func(i int) bool { return inRun[i] || t.Waits[i].Stack == "" })
+		runs = append(runs, loops...)
+		runs = append(runs, t.runsAmong(waits, likenessByLine, limit)...)
 	}
 	return groupBy(runs, func(r run) Likeness { return likenessOf(&t.Waits[r.waits[0]]) })
+}
+
+// runsAmong returns the runs among some waits of one parent.
+func (t Timeline) runsAmong(waits []int, likeness func(*Wait) Likeness, limit int) []run {
+	var runs []run
+	for _, like := range groupBy(waits, func(i int) Likeness { return likeness(&t.Waits[i]) }) {
+		rows := t.rowsOf(like)
+		// Workers that each make a run share the limit.
+		lanes := len(like)
+		if limit > 0 && len(rows) > 0 {
+			lanes = max(limit/Peak(pick(t.Waits, slices.Concat(rows...))), 1)
+		}
+		for _, row := range rows {
+			runs = append(runs, run{t.Waits[row[0]].Parent, row, lanes})
+		}
+	}
+	return runs
 }
 
 // rowsOf returns those of some like waits that are in a row: all of them, even
@@ -150,10 +182,12 @@ func (t Timeline) describe(runs []run) Series {
 	slices.SortFunc(together, func(a, b interval) int { return cmp.Compare(a.start, b.start) })
 	waits := pick(t.Waits, all)
 	longest := slices.MaxFunc(runs, func(a, b run) int { return len(a.waits) - len(b.waits) })
+	sequence := slices.ContainsFunc(waits, func(w Wait) bool { return w.Stack != waits[0].Stack })
 	s := Series{
 		Likeness: likenessOf(&waits[0]),
 		Within:   t.whole(longest.parent).Label,
-		Query:    !slices.ContainsFunc(waits, func(w Wait) bool { return !w.Query }),
+		Sequence: sequence,
+		Query:    !sequence && !slices.ContainsFunc(waits, func(w Wait) bool { return !w.Query }),
 		Count:    len(longest.waits),
 		Runs:     len(runs),
 		Time:     covered(intervals(waits)),

@@ -114,6 +114,10 @@ func TestSeries(t *testing.T) {
 			on(4, call("a", 20, 30))), 0, "a 3×1 30ms>10ms 20ms"},
 		{"workers", request(100, on(2, ten()...), on(3, ten()...)), 0, "a 10×2 100ms>10ms 90ms"},
 		{"workers share the limit", request(100, on(2, ten()...), on(3, ten()...)), 4, "a 10×2 100ms>50ms 50ms"},
+		{"workers out of step", request(150, on(2, calls("a", 3, 0, 10, 50)...), on(3, calls("a", 3, 5, 20, 50)...)), 0,
+			"a 3×2 75ms>25ms 35ms"},
+		{"a pipeline", request(160, on(2, calls("a", 3, 0, 50, 50)...), on(3, calls("b", 3, 50, 10, 50)...)), 0,
+			"a 3×1 150ms>50ms 80ms; b 3×1 30ms>10ms 10ms"},
 		{"a branch goes on alone", request(200, on(2, append(ten(), call("next", 100, 200))...),
 			on(3, call("other", 0, 90))), 0, "a 10×1 100ms>10ms 90ms"},
 		{"a branch joins its own", request(200, on(2, call("first", 0, 0), call("next", 100, 200)), on(3, ten()...)), 0,
@@ -363,7 +367,78 @@ func TestWaterfallLeavesOutWrappers(t *testing.T) {
 	for range 50 {
 		inner = one(call("middleware", 0, 50, inner...))
 	}
-	if got := draw(request(50, inner)); !strings.Contains(got, "SELECT (5× in a row)") || !strings.Contains(got, "31 more") {
+	got := draw(request(50, inner))
+	if !strings.Contains(got, "SELECT (5× in a row)") || !strings.Contains(got, "31 more") {
 		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestWaterfallKeepsUnlikeSpansApart(t *testing.T) {
+	var spans []span
+	for i := range time.Duration(26) {
+		spans = append(spans, call(fmt.Sprintf("SELECT %c", 'a'+rune(i)), i, i+1))
+	}
+	spans = append(spans, calls("SELECT item", 5, 26, 1, 1)...)
+	for i := range spans {
+		spans[i].Service = "shop"
+	}
+	if got := draw(request(31, spans)); !strings.Contains(got, "SELECT item (5× in a row)") {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestGapIsNotDrawnAmongParts(t *testing.T) {
+	lines := strings.Split(draw(request(30, one(call("rpc", 0, 10), call("rpc", 20, 30, call("a", 25, 30))))), "\n")
+	if !strings.HasSuffix(lines[1], " a") || !strings.Contains(lines[2], "no recorded wait") {
+		t.Errorf("got %q", lines)
+	}
+}
+
+func TestCallsThroughOneHelperAreASeries(t *testing.T) {
+	for want, callers := range map[string]string{
+		"get:1 < a 3 sequence":                    "a b c",
+		"get:1 < a 4 query; get:1 < b 3 query":    "a a a a b b b",
+		"get:1 < a 4 query; get:1 < b 3 sequence": "b a a a a c d",
+		"get:1 < a 3 query":                       "b a a a c",
+	} {
+		waits := inARow(strings.Fields(callers)...)
+		for i := range waits {
+			w := &waits[i]
+			w.Label, w.Stack, w.Query = "SELECT", "get:1 < "+w.Label, true
+		}
+		var got []string
+		for _, s := range (Timeline{Waits: waits, Elapsed: time.Minute}).Series(0) {
+			text := fmt.Sprint(s.Stack, " ", s.Count)
+			if s.Sequence {
+				text += " sequence"
+			}
+			if s.Query {
+				text += " query"
+			}
+			got = append(got, text)
+		}
+		if got := strings.Join(got, "; "); got != want {
+			t.Errorf("%s: got %q, want %q", callers, got, want)
+		}
+	}
+}
+
+func TestPathGoesThroughWorkersThatWereJoined(t *testing.T) {
+	list, workers := on(1, call("list", 0, 10)), on(2, calls("feed", 4, 10, 250, 250)...)
+	for _, tt := range []struct {
+		name     string
+		timeline Timeline
+		slack    time.Duration
+		want     int // waits on the path
+	}{
+		{"a little computing", request(1040, list, workers), RealSlack, 5},
+		{"much computing", request(2000, list, workers), RealSlack, 1},
+		{"a ticker", request(1040, list, on(2, calls("ping", 10, 100, 1, 100)...)), RealSlack, 1},
+		{"a virtual clock", request(1040, list, workers), 0, 1},
+	} {
+		tt.timeline.Slack = tt.slack
+		if got := tt.timeline.CriticalPath(); len(got) != tt.want {
+			t.Errorf("%s: got the path %v, want %d waits", tt.name, got, tt.want)
+		}
 	}
 }

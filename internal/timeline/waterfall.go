@@ -24,7 +24,7 @@ const (
 // The parts of a wait are indented under it. Each line ends in a newline.
 func (t Timeline) Waterfall(path []int) string {
 	rows := fold(t.Waits, path, withoutIDs)
-	if len(rows) > maxRows && !isNested(rows) {
+	if len(rows) > maxRows && !areSpans(rows) {
 		rows = fold(t.Waits, path, firstWord)
 	}
 	gaps := t.gaps()
