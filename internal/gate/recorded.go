@@ -25,7 +25,7 @@ func (r Row) asRecorded() Row {
 	if r.Rule.exceeded(r.Change) {
 		r.doubt = "it looks slower, but " + tooFew
 	} else {
-		r.Reason = tooFew + ", so this one proves nothing"
+		r.Reason = tooFew + " to be judged"
 	}
 	return r
 }
