@@ -31,7 +31,7 @@ Examples:
 			limitFlag(),
 			formatFlag("json", "bench"),
 			&cli.StringFlag{Name: "kind", Usage: "use only the kinds of request whose name has `TEXT` in it"},
-			&cli.BoolFlag{Name: "v", Usage: "show every kind of request and every series"},
+			&cli.BoolFlag{Name: "v", Usage: "show every kind of request, every series and all its callers"},
 		},
 		Action: runTrace,
 	}

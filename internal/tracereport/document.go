@@ -42,7 +42,11 @@ func (r *Report) Blocks(whole bool) []render.Block {
 		return append(blocks, render.Paragraph(noRequests))
 	}
 	if len(series) > 0 && series[0].Saving > 0 {
-		blocks = append(blocks, r.finding(series[0]))
+		s := series[0]
+		blocks = append(blocks, r.finding(s))
+		if s.Stack != s.Site { // the loop may be further out
+			blocks = append(blocks, render.Paragraph("With all its callers: "+s.Stack))
+		}
 	}
 
 	listed, unlisted := first(r.Kinds, maxKinds, whole)
@@ -121,7 +125,9 @@ func (r *Report) headline(series int) string {
 // finding tells of the series with the largest saving.
 func (r *Report) finding(s Series) render.Paragraph {
 	what := timeline.OneLine(s.Label)
-	if s.Site != "" {
+	if s.Sequence {
+		what += ", first at " + s.Site
+	} else if s.Site != "" {
 		what += " at " + s.Site
 	}
 	if len(r.Kinds) > 1 {
@@ -145,47 +151,38 @@ func (r *Report) manner() string {
 
 // overview has a row for each of kinds, of which those with series come first.
 func overview(kinds []*Kind) render.Table {
-	t := render.Table{Columns: columns("request", "count", "median", "p95", "slowest")}
+	t := render.Table{Columns: []render.Column{
+		{Title: "request"}, figure("count"), figure("median"), figure("p95"), figure("slowest"),
+	}}
 	if len(kinds[0].Series) > 0 {
-		t.Columns = append(t.Columns, figures("series", "saves up to")...)
+		t.Columns = append(t.Columns, figure("series"), figure("saves up to"))
 	}
 	for _, k := range kinds {
-		row := cells(timeline.OneLine(k.Name), strconv.Itoa(len(k.Requests)),
-			duration(k.median()), duration(k.percentile(95)), duration(k.percentile(100)))
+		row := []render.Cell{
+			cell(timeline.OneLine(k.Name)),
+			cell(strconv.Itoa(len(k.Requests))),
+			cell(duration(k.median())),
+			cell(duration(k.percentile(95))),
+			cell(duration(k.percentile(100))),
+		}
 		if len(k.Series) > 0 {
-			row = append(row, render.Cell{Text: strconv.Itoa(len(k.Series))}, savingCell(k.saving()))
+			row = append(row, cell(strconv.Itoa(len(k.Series))), savingCell(k.saving()))
 		}
 		t.Rows = append(t.Rows, row)
 	}
 	return t
 }
 
-// columns returns a column of names, and columns of figures.
-func columns(name string, titles ...string) []render.Column {
-	return append([]render.Column{{Title: name}}, figures(titles...)...)
-}
+// figure returns a column of numbers.
+func figure(title string) render.Column { return render.Column{Title: title, Right: true} }
 
-func figures(titles ...string) []render.Column {
-	list := make([]render.Column, len(titles))
-	for i, title := range titles {
-		list[i] = render.Column{Title: title, Right: true}
-	}
-	return list
-}
-
-func cells(texts ...string) []render.Cell {
-	row := make([]render.Cell, len(texts))
-	for i, text := range texts {
-		row[i].Text = text
-	}
-	return row
-}
+func cell(text string) render.Cell { return render.Cell{Text: text} }
 
 func savingCell(saving time.Duration) render.Cell {
 	if saving == 0 {
 		return render.Cell{Text: "nothing", Tone: render.Muted}
 	}
-	return render.Cell{Text: duration(saving)}
+	return cell(duration(saving))
 }
 
 func duration(d time.Duration) string { return render.Duration(d.Seconds()) }

@@ -25,6 +25,7 @@ type jsonSeries struct {
 	Within   string  `json:"within,omitempty"`
 	Site     string  `json:"site,omitempty"`
 	Stack    string  `json:"stack,omitempty"`
+	Sequence bool    `json:"sequence"`
 	Query    bool    `json:"query"`
 	Count    int     `json:"count"`
 	Runs     int     `json:"runs"`
@@ -54,7 +55,6 @@ type jsonRequest struct {
 type jsonShare struct {
 	Label   string  `json:"label"`
 	Service string  `json:"service,omitempty"`
-	Site    string  `json:"site,omitempty"`
 	Count   int     `json:"count"`
 	Seconds float64 `json:"seconds"`
 }
@@ -68,7 +68,7 @@ func (r *Report) WriteJSON(w io.Writer) error {
 	for _, s := range r.Series() {
 		doc.Series = append(doc.Series, jsonSeries{
 			Request: s.Kind, Label: s.Label, Service: s.Service, Within: s.Within, Site: s.Site, Stack: s.Stack,
-			Query: s.Query, Count: s.Count, Runs: s.Runs, Requests: s.Requests,
+			Sequence: s.Sequence, Query: s.Query, Count: s.Count, Runs: s.Runs, Requests: s.Requests,
 			Seconds: s.Time.Seconds(), Together: s.Together.Seconds(), Saving: s.Saving.Seconds(),
 		})
 	}
@@ -87,7 +87,7 @@ func (k *Kind) jsonTypical() jsonRequest {
 	r := jsonRequest{Seconds: t.Elapsed.Seconds(), Rounds: t.Rounds(), Waits: len(t.Waits), Waterfall: t.Waterfall(path)}
 	for _, s := range k.shares(path) {
 		r.CriticalPath = append(r.CriticalPath, jsonShare{
-			Label: s.Label, Service: s.Service, Site: s.Site, Count: s.count, Seconds: s.time.Seconds(),
+			Label: s.Label, Service: s.Service, Count: s.count, Seconds: s.time.Seconds(),
 		})
 	}
 	return r

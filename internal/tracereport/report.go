@@ -119,6 +119,7 @@ func (s *Series) add(other timeline.Series) {
 	s.Count = max(s.Count, other.Count)
 	s.Fewest = min(s.Fewest, other.Count)
 	s.Runs = max(s.Runs, other.Runs)
+	s.Sequence = s.Sequence || other.Sequence
 	s.Query = s.Query && other.Query
 	s.Time += other.Time
 	s.Together += other.Together
@@ -147,7 +148,7 @@ func (k *Kind) percentile(p int) time.Duration {
 	return k.Requests[rank-1].Elapsed
 }
 
-// A share is the time that like waits have on a critical path, less that of their parts.
+// A share is the time that waits of one label have on a critical path, less that of their parts.
 type share struct {
 	timeline.Likeness
 	count int // 0 for the request itself
@@ -163,7 +164,7 @@ func (k *Kind) shares(path []int) []share {
 	index := make(map[timeline.Likeness]int)
 	for n, i := range path {
 		w := &t.Waits[i]
-		like := timeline.Likeness{Label: w.Label, Service: w.Service, Site: w.Site}
+		like := timeline.Likeness{Label: w.Label, Service: w.Service}
 		if _, ok := index[like]; !ok {
 			index[like] = len(shares)
 			shares = append(shares, share{Likeness: like})

@@ -93,7 +93,7 @@ func TestRequestsOfAKindAreSummedUp(t *testing.T) {
 		t.Errorf("got %+v", k)
 	}
 	text := printed(t, r, render.Text, false)
-	for _, want := range []string{"3–9", "N+1", "a.go:1", "cannot show whether calls depend"} {
+	for _, want := range []string{"3–9", "N+1", "a.go:1 < b.go:2", "cannot show whether calls depend"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("want %q in\n%s", want, text)
 		}

@@ -23,7 +23,7 @@ func (r *Report) section(k *Kind, whole bool) []render.Block {
 	}
 	series, omitted := first(k.Series, maxSeries, whole)
 	if len(series) > 0 {
-		blocks = append(blocks, r.seriesTable(k, series))
+		blocks = append(blocks, r.seriesTable(k, series, whole))
 	}
 	if omitted > 0 {
 		blocks = append(blocks, render.Paragraph(fmt.Sprintf("-v lists %d more, with no larger saving.", omitted)))
@@ -64,37 +64,35 @@ func largestShares(shares []share) render.Paragraph {
 	return render.Paragraph("Most time on the critical path: " + strings.Join(parts, "; ") + ".")
 }
 
-func (r *Report) seriesTable(k *Kind, series []Series) render.Table {
-	t := render.Table{Columns: columns("series", "in a row", "time", r.manner(), "saves up to")}
-	several := len(k.Requests) > 1
-	if several {
+// seriesTable has a row for each of series, and only the columns that say something.
+func (r *Report) seriesTable(k *Kind, series []Series, whole bool) render.Table {
+	t := render.Table{Rows: make([][]render.Cell, len(series))}
+	add := func(column render.Column, cellOf func(Series) render.Cell) {
+		t.Columns = append(t.Columns, column)
+		for i, s := range series {
+			t.Rows[i] = append(t.Rows[i], cellOf(s))
+		}
+	}
+	add(render.Column{Title: "series"}, Series.labelCell)
+	add(figure("in a row"), func(s Series) render.Cell { return cell(s.counts()) })
+	if slices.ContainsFunc(series, func(s Series) bool { return s.Runs > 1 }) {
+		add(figure("runs"), Series.runsCell)
+	}
+	add(figure("time"), func(s Series) render.Cell { return cell(duration(s.Time)) })
+	add(figure(r.manner()), func(s Series) render.Cell { return cell(duration(s.Together)) })
+	add(figure("saves up to"), Series.savingCell)
+	if n := len(k.Requests); n > 1 {
 		t.Caption = "Times are means over the requests that have the series."
-		t.Columns = append(t.Columns, figures("requests")...)
+		add(figure("requests"), func(s Series) render.Cell { return cell(fmt.Sprintf("%d of %d", s.Requests, n)) })
 	}
-	placed := slices.ContainsFunc(series, func(s Series) bool { return s.Site != "" || s.Within != "" })
-	if placed {
-		t.Columns = append(t.Columns, render.Column{Title: "where"})
-	}
-
-	for _, s := range series {
-		row := slices.Concat(
-			[]render.Cell{s.labelCell(), s.countCell()},
-			cells(duration(s.Time), duration(s.Together)),
-			[]render.Cell{s.savingCell()},
-		)
-		if several {
-			row = append(row, render.Cell{Text: fmt.Sprintf("%d of %d", s.Requests, len(k.Requests))})
-		}
-		if placed {
-			row = append(row, render.Cell{Text: s.where()})
-		}
-		t.Rows = append(t.Rows, row)
+	if slices.ContainsFunc(series, func(s Series) bool { return s.Site != "" || s.Within != "" }) {
+		add(render.Column{Title: "where"}, func(s Series) render.Cell { return s.whereCell(whole) })
 	}
 	return t
 }
 
 func (s Series) labelCell() render.Cell {
-	c := render.Cell{Text: timeline.OneLine(s.Label)}
+	c := cell(timeline.OneLine(s.Label))
 	if s.Query {
 		c.Notes = []string{"An N+1 query: one query for all the items would do."}
 	}
@@ -109,10 +107,10 @@ func (s Series) counts() string {
 	return strconv.Itoa(s.Count)
 }
 
-func (s Series) countCell() render.Cell {
-	c := render.Cell{Text: s.counts()}
+func (s Series) runsCell() render.Cell {
+	c := cell(strconv.Itoa(s.Runs))
 	if s.Runs > 1 {
-		c.Notes = []string{fmt.Sprintf("A request has up to %d such runs. The times are of them all.", s.Runs)}
+		c.Notes = []string{"The same code makes the series this often in one request. The times are of all its runs."}
 	}
 	return c
 }
@@ -125,7 +123,14 @@ func (s Series) savingCell() render.Cell {
 	return c
 }
 
-// where returns what best leads to the code of the series.
-func (s Series) where() string {
-	return cmp.Or(s.Site, "in "+timeline.OneLine(cmp.Or(s.Within, s.Kind)))
+// whereCell has what best leads to the code of the series.
+func (s Series) whereCell(allCallers bool) render.Cell {
+	c := cell(cmp.Or(s.Site, "in "+timeline.OneLine(cmp.Or(s.Within, s.Kind))))
+	if allCallers && s.Stack != "" {
+		c.Text = s.Stack
+	}
+	if s.Sequence {
+		c.Notes = []string{"The first of the calls. The others reach the same line from other callers."}
+	}
+	return c
 }

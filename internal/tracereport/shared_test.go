@@ -18,16 +18,22 @@ import (
 // shared analyzes one of the public recordings that are kept beside the project.
 func shared(t *testing.T, name string, limit int) *Report {
 	t.Helper()
-	f, err := os.Open(filepath.Join("../../../shared/traces", name))
-	if errors.Is(err, fs.ErrNotExist) {
+	file := filepath.Join("../../../shared/traces", name)
+	if _, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) {
 		t.Skipf("../shared/traces/%s is absent", name)
 	}
+	return analyze(t, file, limit)
+}
+
+func analyze(t *testing.T, file string, limit int) *Report {
+	t.Helper()
+	f, err := os.Open(file)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer f.Close()
 	var r recording.Reader
-	if err := r.Read(name, f); err != nil {
+	if err := r.Read(file, f); err != nil {
 		t.Fatal(err)
 	}
 	return New(r.Recording(), limit)
