@@ -28,7 +28,9 @@ Examples:
   report
   report compare old.txt new.txt
   report gate -base origin/main ./...`,
-		Commands:              []*cli.Command{runCommand(), showCommand(), compareCommand(), gateCommand(), traceCommand(), docsCommand()},
+		Commands: []*cli.Command{
+			runCommand(), showCommand(), findCommand(), traceCommand(), compareCommand(), gateCommand(), docsCommand(),
+		},
 		DefaultCommand:        "run",
 		EnableShellCompletion: true,
 		ConfigureShellCompletionCommand: func(c *cli.Command) {

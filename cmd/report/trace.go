@@ -37,7 +37,7 @@ Examples:
 	}
 }
 
-func limitFlag() cli.Flag {
+func limitFlag() *cli.IntFlag {
 	return &cli.IntFlag{
 		Name:        "limit",
 		Usage:       "work out savings for `N` calls at a time",

@@ -23,6 +23,7 @@ const (
 type Place struct {
 	Site  string // the first few, as in "get.go:12 < page.go:40"
 	Stack string // all
+	Paths string // the user's, as in Stack but with the whole path of each file
 	Users int    // how many frames were the user's
 }
 
@@ -34,6 +35,7 @@ func Of(frames []runtime.Frame, originOf func(runtime.Frame) Origin) Place {
 	var (
 		p       Place
 		lines   []string
+		paths   []string
 		shown   int // of the lines, in the site
 		library string
 		// Once outside the tests, the test that called the code adds little.
@@ -44,6 +46,7 @@ func Of(frames []runtime.Frame, originOf func(runtime.Frame) Origin) Place {
 		switch originOf(f) {
 		case User:
 			p.Users++
+			paths = append(paths, fmt.Sprintf("%s:%d", f.File, f.Line))
 			if slices.Contains(lines, line) {
 				continue // every depth of a recursion is one place
 			}
@@ -64,6 +67,7 @@ func Of(frames []runtime.Frame, originOf func(runtime.Frame) Origin) Place {
 		return Place{Site: library, Stack: library}
 	}
 	p.Site, p.Stack = strings.Join(lines[:shown], " < "), strings.Join(lines, " < ")
+	p.Paths = strings.Join(paths, " < ")
 	return p
 }
 

@@ -201,6 +201,7 @@ func (r *tracedRequest) timeline(names traceNames, traceEnd trace.Time) tracedTi
 			End:        min(w.end, end).Sub(r.start),
 			Site:       name.Site,
 			Stack:      name.Stack,
+			Paths:      name.Paths,
 			Goroutine:  int(w.goroutine.id),
 			Query:      w.stack.queries,
 			Open:       open,

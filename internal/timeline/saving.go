@@ -216,6 +216,14 @@ func (p *plan) bounds(series [][]run) []time.Duration {
 	return bounds
 }
 
+// Together returns how long waits of the given lengths would take, limit at a time, or all at once if limit is 0.
+func Together(took []time.Duration, limit int) time.Duration {
+	if limit == 0 {
+		limit = len(took)
+	}
+	return sum(overlap(took, limit))
+}
+
 // overlap starts waits of the given lengths in order, each as soon as one of
 // the lanes is free. It returns by how much each puts off the end of them all.
 func overlap(took []time.Duration, lanes int) []time.Duration {

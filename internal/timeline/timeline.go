@@ -26,6 +26,8 @@ type Wait struct {
 	Host string
 	// Stack is like Site, and goes on to the outermost caller.
 	Stack string
+	// Paths is like Stack, with the whole path of each file. Only an execution trace has it.
+	Paths string
 	// Goroutine tells apart the goroutines that began waits. It is 0 if unknown.
 	Goroutine int
 	// Starter is the goroutine that started Goroutine. It is 0 if unknown.

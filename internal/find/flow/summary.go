@@ -1,0 +1,177 @@
+package flow
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"github.com/waitbench/waitbench/internal/find/wait"
+)
+
+// A Summary is what a caller needs to know of a function. It can be encoded by package gob.
+type Summary struct {
+	Wait wait.Wait
+	// Promise is what awaiting the result means, if that is a promise.
+	Promise promise
+	// Pause is Sleeps if a call takes its time on purpose, and Asks if it may ask a person.
+	Pause Pause
+	// Clues are those that the function puts into its results.
+	Clues wait.Clues
+	// Invokes has the func values that it calls before it returns.
+	Invokes []Ref
+
+	// Followed reports that Reads and Writes are known.
+	Followed      bool
+	Reads, Writes []Ref
+}
+
+// A Ref is a place as a caller can name it.
+type Ref struct {
+	Param int // the index of a parameter, receiver or outside
+	Path  []string
+	Mode  Mode // of a write
+
+	local *types.Var // the variable that a closure captured
+}
+
+const (
+	receiver = -1
+	outside  = -2 // a package's variable, or a captured one
+)
+
+func (r Ref) place() Place { return Place{r.local, r.Path} }
+
+func (r Ref) covers(other Ref) bool { return r.Param == other.Param && r.place().covers(other.place()) }
+
+// Limits keep the summaries of functions that call much from growing without bound.
+const (
+	maxDepth = 4
+	maxRefs  = 48
+)
+
+// Summary sums up a declared function.
+func (f *Func) Summary() *Summary { return f.summarize(nil) }
+
+// summarize sums up f, which is the literal lit unless that is nil.
+func (f *Func) summarize(lit *ast.FuncLit) *Summary {
+	s := &Summary{Promise: f.promised, Clues: f.results &^ wait.Transaction, Followed: true}
+	guards := f.memoGuards()
+	s.Wait = f.wait(guards)
+	var used []Ref // the reads so far, but for those that only copy a pointer
+	for _, step := range f.Steps {
+		s.Pause = max(s.Pause, f.pauseOutside(step, s.Wait))
+		for _, v := range step.invokes {
+			if r, ok := f.ref(Place{Root: v}, lit); ok {
+				s.Invokes = addRef(s.Invokes, r)
+			}
+		}
+		for _, place := range step.Reads {
+			if r, ok := f.ref(place, lit); ok {
+				s.Reads = addRef(s.Reads, r)
+				if !step.aliases {
+					used = addRef(used, r)
+				}
+			}
+		}
+		for _, w := range step.Writes {
+			r, ok := f.ref(w.Place, lit)
+			if ok && (w.indirect || r.local != nil) {
+				r.Mode = f.modeOutside(step, w, r, used, guards)
+				s.Writes = addRef(s.Writes, r)
+			}
+		}
+	}
+	s.Reads, s.Writes = shorten(s.Reads), shorten(s.Writes)
+	return s
+}
+
+// ref returns place as a caller can name it, if one can.
+func (f *Func) ref(place Place, lit *ast.FuncLit) (Ref, bool) {
+	r := Ref{Param: outside, Path: place.Path[:min(len(place.Path), maxDepth)]}
+	switch v := place.Root; {
+	case v == nil:
+		return r, true
+	case v == f.signature.Recv():
+		r.Param = receiver
+		return r, true
+	case lit != nil && (v.Pos() < lit.Pos() || v.Pos() >= lit.End()):
+		r.local = v
+		return r, true
+	}
+	for i := range f.signature.Params().Len() {
+		if f.signature.Params().At(i) == place.Root {
+			r.Param = i
+			return r, true
+		}
+	}
+	return Ref{}, false
+}
+
+// modeOutside returns how the write w of step looks to a caller, given what the function has read so far.
+func (f *Func) modeOutside(step *Step, w Write, r Ref, reads []Ref, guards []memoGuard) Mode {
+	wasRead := slices.ContainsFunc(reads, func(read Ref) bool { return read.covers(r) || r.covers(read) })
+	switch {
+	case w.Mode == Kept, f.locks && r.Param < 0:
+		return Kept
+	case slices.ContainsFunc(guards, func(g memoGuard) bool { return g.skips(step) }):
+		return Memo
+	case w.Mode != Replace && w.Mode != Reset:
+		return w.Mode
+	case step.Block == f.Body && len(r.Path) == len(w.Path) && (w.Mode == Reset || !wasRead):
+		return Reset
+	}
+	return Update
+}
+
+func addRef(refs []Ref, r Ref) []Ref {
+	if slices.ContainsFunc(refs, func(old Ref) bool { return old.covers(r) && (old.Mode == r.Mode || old.Mode == Reset) }) {
+		return refs
+	}
+	return append(refs, r)
+}
+
+// shorten makes refs coarser until there are few enough.
+func shorten(refs []Ref) []Ref {
+	for depth := maxDepth - 1; len(refs) > maxRefs && depth > 0; depth-- {
+		var shorter []Ref
+		for _, r := range refs {
+			if len(r.Path) > depth {
+				r.Path = r.Path[:depth]
+				if r.Mode == Reset {
+					r.Mode = Update
+				}
+			}
+			shorter = addRef(shorter, r)
+		}
+		refs = shorter
+	}
+	return refs[:min(len(refs), 2*maxRefs)]
+}
+
+// Opaque returns s without what the function does to memory.
+func (s *Summary) Opaque() *Summary {
+	return &Summary{Wait: s.Wait, Promise: s.Promise, Clues: s.Clues, Invokes: s.Invokes}
+}
+
+// IsEmpty reports whether s says no more than having no summary does.
+func (s *Summary) IsEmpty() bool {
+	return !s.Followed && !s.Wait.Waits() && !s.Promise.Wait.Waits() && s.Clues == 0 && len(s.Invokes) == 0
+}
+
+// Add makes s also stand for the named function, which other sums up.
+func (s *Summary) Add(other *Summary, name string) {
+	s.Wait = s.Wait.And(other.Wait.Through(name))
+	s.Promise = s.Promise.and(other.Promise)
+	s.Pause = max(s.Pause, other.Pause)
+	s.Followed = s.Followed && other.Followed
+	for _, r := range other.Invokes {
+		s.Invokes = addRef(s.Invokes, r)
+	}
+	for _, r := range other.Reads {
+		s.Reads = addRef(s.Reads, r)
+	}
+	for _, r := range other.Writes {
+		s.Writes = addRef(s.Writes, r)
+	}
+	s.Reads, s.Writes = shorten(s.Reads), shorten(s.Writes)
+}

@@ -1,0 +1,117 @@
+package find
+
+import (
+	"slices"
+
+	"github.com/waitbench/waitbench/internal/find/flow"
+	"github.com/waitbench/waitbench/internal/find/wait"
+)
+
+// loops returns the loops of f whose passes wait, and need nothing of each other.
+func loops(f *flow.Func) []Finding {
+	if f.Worker {
+		return nil
+	}
+	var found []Finding
+	reported := make(map[*flow.Step]bool)
+	for _, loop := range slices.Backward(f.Loops) { // inner loops first
+		waits := waitsOf(f, loop)
+		own := slices.DeleteFunc(slices.Clone(waits), func(s *flow.Step) bool { return reported[s] })
+		if len(own) == 0 || !isIndependent(f, loop, waits) {
+			continue
+		}
+		finding := loopFinding(f, loop, waits)
+		if finding.Advice() == Batch && !canBatch(loop, waits) {
+			continue
+		}
+		for _, s := range waits {
+			reported[s] = true
+		}
+		found = append(found, finding)
+	}
+	return found
+}
+
+// canBatch is false for a loop that is in batches already, and for one that only calls whole procedures that write.
+func canBatch(loop *flow.Block, waits []*flow.Step) bool {
+	return !loop.Loop.Chunked && slices.ContainsFunc(waits, func(s *flow.Step) bool {
+		return !s.Wait.Several || s.Wait.Access == wait.Read || !s.Wait.Pinned
+	})
+}
+
+// waitsOf returns the waits that pass after pass of loop may make, when all goes well.
+func waitsOf(f *flow.Func, loop *flow.Block) []*flow.Step {
+	var waits []*flow.Step
+	for _, s := range f.In(loop) {
+		if s.Wait.Waits() && !s.Block.AfterError(loop) && !flow.Leaves(s, loop) {
+			waits = append(waits, s)
+		}
+	}
+	return waits
+}
+
+func isIndependent(f *flow.Func, loop *flow.Block, waits []*flow.Step) bool {
+	if loop.Loop.Over == flow.Open || loop.Loop.Count == 1 {
+		return false
+	}
+	needed := slices.Clone(waits)
+	for _, s := range f.In(loop) {
+		if s.Pause != flow.NoPause {
+			return false
+		}
+		if s.Exit != nil && s.Exit.Ends(loop) && !s.Exit.Fails && !s.Block.AfterError(loop) {
+			// What ends the loop decides whether the next pass is made: a search, a retry or a poll.
+			if s.Block == loop || needsAny(f, s, loop, waits) {
+				return false
+			}
+			needed = append(needed, s)
+		}
+	}
+	for _, s := range needed {
+		for step := range f.Needs(s, loop) {
+			if step.Exit == nil && len(f.Carried(step, loop)) > 0 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// needsAny reports whether the decision to take an exit needs one of the waits.
+func needsAny(f *flow.Func, exit *flow.Step, loop *flow.Block, waits []*flow.Step) bool {
+	needs := f.Needs(exit, loop)
+	return slices.ContainsFunc(waits, func(s *flow.Step) bool { return needs[s] }) || followsFailure(f, exit, loop)
+}
+
+// followsFailure reports whether exit is reached only by a pass that did not fail and go on to the next.
+func followsFailure(f *flow.Func, exit *flow.Step, loop *flow.Block) bool {
+	return slices.ContainsFunc(f.In(loop), func(s *flow.Step) bool {
+		return s.Index < exit.Index && s.Exit != nil && s.Exit.From == loop && s.Exit.Continues && s.Block.AfterError(loop)
+	})
+}
+
+func loopFinding(f *flow.Func, loop *flow.Block, waits []*flow.Step) Finding {
+	finding := newFinding(Loop, loop.Stmt.Pos(), waits)
+	finding.end = loop.Stmt.End()
+	finding.Passes = loop.Loop.Count
+	finding.conditional = !slices.ContainsFunc(waits, func(s *flow.Step) bool { return s.Block == loop })
+	usesItem := func(s *flow.Step) bool { return f.Needs(s, loop)[loop.Loop.Item] }
+	finding.doubtful = loop.Loop.Over == flow.Items && !slices.ContainsFunc(waits, usesItem) || finding.wait().Sometimes
+	finding.Shared = sharedByPasses(f, loop, waits)
+	for i, s := range waits {
+		if s.Awaits && s.Unanswered && !isErrorUsed(f, loop) || hasOpaque(f.In(loop)) {
+			call := &finding.Calls[i]
+			call.Wait.Access = max(call.Wait.Access, wait.Unknown) // it is made for its effect
+		}
+	}
+	return finding
+}
+
+// isErrorUsed reports whether loop does more on an error than give up.
+func isErrorUsed(f *flow.Func, loop *flow.Block) bool {
+	return !slices.ContainsFunc(f.In(loop), func(s *flow.Step) bool { return s.Exit != nil && s.Exit.Ends(loop) })
+}
+
+func hasOpaque(steps []*flow.Step) bool {
+	return slices.ContainsFunc(steps, func(s *flow.Step) bool { return s.Opaque })
+}

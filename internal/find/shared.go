@@ -1,0 +1,55 @@
+package find
+
+import (
+	"slices"
+
+	"github.com/waitbench/waitbench/internal/find/flow"
+)
+
+// sharedByCalls names what one of the calls writes and another uses.
+func sharedByCalls(calls []*flow.Step) []string {
+	var shared []flow.Place
+	for _, s := range calls {
+		for _, w := range s.Writes {
+			uses := func(other *flow.Step) bool { return other != s && other.Uses(w.Place) }
+			if w.MayRace() && slices.ContainsFunc(calls, uses) {
+				shared = append(shared, w.Place)
+			}
+		}
+	}
+	return names(shared)
+}
+
+// sharedByPasses names what every pass of loop writes on the way to its waits, or in them.
+// What the loop only gathers afterwards is plain to see, and the remedy deals with it.
+func sharedByPasses(f *flow.Func, loop *flow.Block, waits []*flow.Step) []string {
+	var shared []flow.Place
+	for _, call := range waits {
+		needs := f.Needs(call, loop)
+		for _, s := range f.In(loop) {
+			if !needs[s] || s == loop.Loop.Item {
+				continue
+			}
+			for _, w := range s.Writes {
+				if w.MayRace() && !loop.Declares(w.Place) && call.Uses(w.Place) && !w.IsSlot() {
+					shared = append(shared, w.Place)
+				}
+			}
+		}
+	}
+	return names(shared)
+}
+
+// names returns the first few places, each once and without those that are part of another.
+func names(places []flow.Place) []string {
+	const most = 3
+	slices.SortStableFunc(places, func(a, b flow.Place) int { return len(a.Path) - len(b.Path) })
+	var kept []flow.Place
+	var names []string
+	for _, p := range places {
+		if len(kept) < most && !slices.ContainsFunc(kept, p.Overlaps) {
+			kept, names = append(kept, p), append(names, p.String())
+		}
+	}
+	return names
+}

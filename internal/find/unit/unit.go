@@ -1,0 +1,140 @@
+// Package unit sums up the functions of some packages that are analysed together.
+//
+// Under go vet a unit is one package. For report find it is all the user's
+// packages, so that an interface leads to an implementation in any of them.
+package unit
+
+import (
+	"go/ast"
+	"go/types"
+
+	"github.com/waitbench/waitbench/internal/find/flow"
+	"github.com/waitbench/waitbench/internal/find/wait"
+)
+
+// A Package is the checked source of a package.
+type Package struct {
+	Types *types.Package
+	Info  *types.Info
+	Files []*ast.File
+	// Library reports that the package is of a module that the user depends on.
+	Library bool
+}
+
+// A Unit is a [flow.Program] for the code of some packages. It is not for concurrent use.
+type Unit struct {
+	packages []*Package
+	imported func(*types.Func) *flow.Summary
+
+	decls     map[*types.Func]decl
+	summaries map[*types.Func]*flow.Summary // nil while one is being made
+	methods   map[methodKey]*flow.Summary
+	types     map[*types.Package]typeIndex
+	stored    map[*types.Var][]storedValue
+	values    map[*types.Var]wait.Wait
+}
+
+type decl struct {
+	pkg  *Package
+	body *ast.BlockStmt
+}
+
+// New returns the unit of the packages. For a function that they import,
+// imported returns what [Unit.Summaries] gave, or nil.
+func New(packages []*Package, imported func(*types.Func) *flow.Summary) *Unit {
+	u := &Unit{
+		packages:  packages,
+		imported:  imported,
+		decls:     make(map[*types.Func]decl),
+		summaries: make(map[*types.Func]*flow.Summary),
+		methods:   make(map[methodKey]*flow.Summary),
+		types:     make(map[*types.Package]typeIndex),
+		stored:    make(map[*types.Var][]storedValue),
+		values:    make(map[*types.Var]wait.Wait),
+	}
+	for _, pkg := range packages {
+		for fn, body := range pkg.funcs {
+			u.decls[fn] = decl{pkg, body}
+		}
+		u.indexValues(pkg)
+	}
+	return u
+}
+
+// funcs yields the functions that have a body, in the order of the source.
+func (p *Package) funcs(yield func(*types.Func, *ast.BlockStmt) bool) {
+	for _, file := range p.Files {
+		for _, d := range file.Decls {
+			d, ok := d.(*ast.FuncDecl)
+			if !ok || d.Body == nil {
+				continue
+			}
+			if fn, ok := p.Info.Defs[d.Name].(*types.Func); ok && !yield(fn, d.Body) {
+				return
+			}
+		}
+	}
+}
+
+// Summaries returns what other units need to know of the functions of this one.
+func (u *Unit) Summaries() map[*types.Func]*flow.Summary {
+	all := make(map[*types.Func]*flow.Summary)
+	for _, pkg := range u.packages {
+		for fn := range pkg.funcs {
+			if s := u.declared(fn); !s.IsEmpty() {
+				all[fn] = s
+			}
+		}
+	}
+	return all
+}
+
+// Func implements [flow.Program].
+func (u *Unit) Func(fn *types.Func, receiver types.Type) *flow.Summary {
+	if w, ok := wait.OfLibrary(fn, receiver); ok {
+		return &flow.Summary{Wait: w}
+	}
+	if fn.Pkg() != nil && fn.Pkg().Path() == flow.LoopPackage {
+		return nil
+	}
+	if recv := fn.Signature().Recv(); recv != nil && types.IsInterface(recv.Type()) {
+		return u.abstract(fn, receiver)
+	}
+	fn = fn.Origin()
+	if _, ok := u.decls[fn]; ok {
+		return u.declared(fn)
+	}
+	return u.imported(fn)
+}
+
+// declared sums up a function of the unit. Within a recursion it returns nil.
+func (u *Unit) declared(fn *types.Func) *flow.Summary {
+	if s, ok := u.summaries[fn]; ok {
+		return s
+	}
+	u.summaries[fn] = nil
+	d := u.decls[fn]
+	s := flow.Build(u, d.pkg.Info, fn.Signature(), d.body).Summary()
+	owner := wait.Name(fn)
+	s.Wait = s.Wait.Inside(owner, fn.Name())
+	s.Promise.Wait = s.Promise.Wait.Inside(owner, fn.Name())
+	if d.pkg.Library {
+		s = asLibrary(s, fn)
+	}
+	u.summaries[fn] = s
+	return s
+}
+
+// asLibrary leaves out what a user of a library has no need to know.
+func asLibrary(s *flow.Summary, fn *types.Func) *flow.Summary {
+	s = s.Opaque()
+	s.Wait.Sometimes, s.Wait.Several = false, false // its branches are for options, retries and redirects
+	if n := len(s.Wait.Path); n > 1 {
+		s.Wait.Path = s.Wait.Path[n-1:]
+	}
+	// The constructor of a client can often be told to look for credentials, and seldom is.
+	if wait.FirstWord(fn.Name()) == "new" && fn.Signature().Recv() == nil {
+		s.Wait = wait.Wait{}
+	}
+	return s
+}

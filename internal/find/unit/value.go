@@ -1,0 +1,87 @@
+package unit
+
+import (
+	"go/ast"
+	"go/types"
+
+	"github.com/waitbench/waitbench/internal/find/flow"
+	"github.com/waitbench/waitbench/internal/find/wait"
+)
+
+// A storedValue is an expression that is put into a field or a package's variable.
+type storedValue struct {
+	pkg  *Package
+	expr ast.Expr
+}
+
+// indexValues notes the functions that pkg stores, and what its variables start with.
+func (u *Unit) indexValues(pkg *Package) {
+	store := func(left, right ast.Expr, initial bool) {
+		if sel, ok := left.(*ast.SelectorExpr); ok {
+			left = sel.Sel
+		}
+		name, ok := left.(*ast.Ident)
+		if !ok {
+			return
+		}
+		v, ok := pkg.Info.ObjectOf(name).(*types.Var)
+		if !ok || !v.IsField() && v.Parent() != pkg.Types.Scope() {
+			return
+		}
+		if _, isFunc := v.Type().Underlying().(*types.Signature); isFunc || initial {
+			u.stored[v] = append(u.stored[v], storedValue{pkg, right})
+		}
+	}
+	for _, file := range pkg.Files {
+		for n := range ast.Preorder(file) {
+			switch n := n.(type) {
+			case *ast.KeyValueExpr:
+				store(n.Key, n.Value, false)
+			case *ast.AssignStmt:
+				for i := range min(len(n.Lhs), len(n.Rhs)) {
+					store(n.Lhs[i], n.Rhs[i], false)
+				}
+			case *ast.ValueSpec:
+				for i := range min(len(n.Names), len(n.Values)) {
+					store(n.Names[i], n.Values[i], true)
+				}
+			}
+		}
+	}
+}
+
+// Value implements [flow.Program].
+func (u *Unit) Value(v *types.Var) wait.Wait {
+	if w, ok := u.values[v]; ok {
+		return w
+	}
+	u.values[v] = wait.Wait{} // ends a recursion
+	var all wait.Wait
+	waiting := 0
+	for _, s := range u.stored[v] {
+		if w := flow.WaitOf(u, s.pkg.Info, s.expr); w.Waits() {
+			all = all.And(w)
+			waiting++
+		}
+	}
+	if 2*waiting > len(u.stored[v]) {
+		u.values[v] = all
+	}
+	return u.values[v]
+}
+
+// Clues implements [flow.Program].
+func (u *Unit) Clues(v *types.Var) wait.Clues {
+	if basic, ok := v.Type().Underlying().(*types.Basic); !ok || basic.Kind() != types.String {
+		return 0
+	}
+	var clues wait.Clues
+	for _, s := range u.stored[v] {
+		for n := range ast.Preorder(s.expr) {
+			if e, ok := n.(ast.Expr); ok {
+				clues |= flow.ConstantClues(s.pkg.Info.Types[e].Value)
+			}
+		}
+	}
+	return clues
+}

@@ -1,0 +1,7 @@
+package usual
+
+func inTest(ids []string) {
+	for _, id := range ids {
+		c.Item(id)
+	}
+}

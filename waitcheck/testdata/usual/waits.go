@@ -1,0 +1,82 @@
+package usual
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"os/exec"
+
+	"github.com/waitbench/waitbench/waitcheck/testdata/api"
+)
+
+type source interface {
+	Item(id string) (api.Item, error)
+}
+
+func throughInterface(s source, ids []string) {
+	for _, id := range ids { // want `usual.source.Item > api.Client.Item`
+		fmt.Println(s.Item(id))
+	}
+}
+
+type doer interface {
+	Do(*http.Request) (*http.Response, error)
+}
+
+func byShape(d doer, urls []string) {
+	for _, url := range urls { // want `an HTTP request`
+		req, _ := http.NewRequest("GET", url, nil)
+		fmt.Println(d.Do(req))
+	}
+}
+
+var lookUp = c.Item
+
+func throughValues(ids []string) {
+	for _, id := range ids { // want `lookUp > api.Client.Item`
+		fmt.Println(lookUp(id))
+	}
+	show := func(id string) { fmt.Println(c.Item(id)) }
+	for _, id := range ids { // want `an HTTP request`
+		show(id)
+	}
+}
+
+func twice[T any](try func() (T, error)) (T, error) {
+	if v, err := try(); err == nil {
+		return v, nil
+	}
+	return try()
+}
+
+func throughCallback(ids []string) {
+	for _, id := range ids { // want `usual.twice > api.Client.Item`
+		fmt.Println(twice(func() (api.Item, error) { return c.Item(id) }))
+	}
+}
+
+func git(args ...string) ([]byte, error) { return exec.Command("git", args...).Output() }
+
+func others(names []string) {
+	for _, name := range names { // want `a subprocess`
+		fmt.Println(git("show", name))
+	}
+	for _, name := range names { // want `the network`
+		fmt.Println(net.LookupHost(name))
+	}
+	for _, name := range names { // want `a remote call`
+		var item api.Item
+		api.Graph(`query { item(id: "`+name+`") { size } }`, &item)
+	}
+}
+
+func fetchThenLog() {
+	fmt.Println(git("fetch"))
+	fmt.Println(git("log"))
+}
+
+func notByName(ids []string) {
+	for _, id := range ids {
+		fmt.Println(api.FetchLocal(id))
+	}
+}
