@@ -26,7 +26,7 @@ const benchDamaged = "FAIL\t" + benchfile.RecordedPackage + "\t[a file is cut of
 // WriteBench writes each request as a result in the Go benchmark format.
 func (r *Report) WriteBench(w io.Writer) error {
 	out := bufio.NewWriter(w)
-	out.WriteString(benchHeader)
+	fmt.Fprint(out, benchHeader)
 	kinds := slices.SortedFunc(slices.Values(r.Kinds), func(a, b *Kind) int { return strings.Compare(a.Name, b.Name) })
 	seen := make(map[string]int)
 	for _, k := range kinds {
@@ -42,7 +42,7 @@ func (r *Report) WriteBench(w io.Writer) error {
 		}
 	}
 	if r.damaged {
-		out.WriteString(benchDamaged)
+		fmt.Fprint(out, benchDamaged)
 	}
 	return out.Flush()
 }

@@ -38,8 +38,8 @@ func (r *Report) Blocks(whole bool) []render.Block {
 		}
 		blocks = append(blocks, list)
 	}
-	if len(r.Kinds) == 0 {
-		return append(blocks, render.Paragraph(noRequests))
+	if len(r.Kinds) == 0 && len(r.Notes) == 0 { // a note would give a better reason
+		blocks = append(blocks, render.Paragraph(noRequests))
 	}
 	if len(series) > 0 && series[0].Saving > 0 {
 		s := series[0]

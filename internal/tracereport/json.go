@@ -84,7 +84,9 @@ func (r *Report) WriteJSON(w io.Writer) error {
 func (k *Kind) jsonTypical() jsonRequest {
 	t := k.typical()
 	path := t.CriticalPath()
-	r := jsonRequest{Seconds: t.Elapsed.Seconds(), Rounds: t.Rounds(), Waits: len(t.Waits), Waterfall: t.Waterfall(path)}
+	r := jsonRequest{
+		Seconds: t.Elapsed.Seconds(), Rounds: t.Rounds(), Waits: len(t.Waits), Waterfall: t.Waterfall(path),
+	}
 	for _, s := range k.shares(path) {
 		r.CriticalPath = append(r.CriticalPath, jsonShare{
 			Label: s.Label, Service: s.Service, Count: s.count, Seconds: s.time.Seconds(),

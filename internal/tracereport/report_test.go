@@ -113,7 +113,10 @@ func TestPercentile(t *testing.T) {
 
 func TestNothingToShow(t *testing.T) {
 	r := New(recording.Recording{Notes: []string{"a.trace: cut off"}}, 0)
-	if text := printed(t, r, render.Text, false); !strings.HasPrefix(text, "No requests\n\n- a.trace: cut off\n") {
+	if text := printed(t, r, render.Text, false); text != "No requests\n\n- a.trace: cut off\n" {
+		t.Errorf("got %q", text)
+	}
+	if text := printed(t, reportOf(), render.Text, false); !strings.Contains(text, "Record while") {
 		t.Errorf("got %q", text)
 	}
 	if doc := asJSON(t, r); doc.Series == nil || doc.Requests == nil {
@@ -168,7 +171,8 @@ func TestLabelsStayText(t *testing.T) {
 		t.Errorf("a label is markup in\n%s", out)
 	}
 	for i, part := range strings.Split(outputs[render.Markdown], "\n````\n") {
-		if outsideCode := i%2 == 0; outsideCode && (strings.Contains(part, "<script") || strings.Contains(part, "[a](b)")) {
+		outsideCode := i%2 == 0
+		if outsideCode && (strings.Contains(part, "<script") || strings.Contains(part, "[a](b)")) {
 			t.Errorf("a label is markup in\n%s", part)
 		}
 	}
