@@ -45,20 +45,18 @@ type Contents []Section
 
 // A Section is an entry of the contents, with those under it.
 type Section struct {
-	Link
-	Parts []Link
+	Heading string // its text
+	Parts   []Link
 }
 
 // format returns the section as a line, given the way to write a link.
 func (s Section) format(link func(Link) string) string {
-	if len(s.Parts) == 0 {
-		return link(s.Link)
+	line, separator := link(Link{s.Heading, s.Heading}), ": "
+	for _, part := range s.Parts {
+		line += separator + link(part)
+		separator = ", "
 	}
-	parts := make([]string, len(s.Parts))
-	for i, part := range s.Parts {
-		parts[i] = link(part)
-	}
-	return link(s.Link) + ": " + strings.Join(parts, ", ")
+	return line
 }
 
 // A Link leads to a heading of the same document.
@@ -73,14 +71,11 @@ type Paragraph string
 // A List is a bullet list.
 type List []string
 
-// Terms is a bullet list whose items each start with a name, in bold.
-type Terms []Term
-
-// A Term is a name, and what there is to say of it.
-type Term struct{ Name, Text string }
-
 // Code is shown line for line in a fixed-width font.
 type Code struct {
+	// Title, if any, makes it a listing in Go or JavaScript, which HTML colours
+	// and sets beside the next where they fit.
+	Title    string
 	Language string // such as "go"; may be empty
 	Text     string
 }
@@ -93,16 +88,6 @@ func (c Code) lines() []string {
 		lines[i] = Printable(line)
 	}
 	return lines
-}
-
-// Listings are programs in Go or JavaScript, to be compared. HTML colours them,
-// and sets them side by side where they fit.
-type Listings []Listing
-
-// A Listing is a program under a title.
-type Listing struct {
-	Title string
-	Code  Code
 }
 
 // Facts are short "key: value" lines, such as those that describe a machine.

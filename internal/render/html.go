@@ -86,27 +86,16 @@ func (p Paragraph) html(w *htmlWriter) {
 func (l List) html(w *htmlWriter)  { w.list("", l) }
 func (f Facts) html(w *htmlWriter) { w.list("facts", f) }
 
-func (t Terms) html(w *htmlWriter) {
-	w.WriteString(`<ul class="terms">`)
-	for _, term := range t {
-		w.element("li", "", "<b>"+escape(term.Name)+"</b>: "+escape(term.Text))
-	}
-	w.WriteString("</ul>")
-}
-
 func (c Code) html(w *htmlWriter) {
-	w.element("pre", "", html.EscapeString(strings.Join(c.lines(), "\n")))
-}
-
-func (l Listings) html(w *htmlWriter) {
-	w.WriteString(`<div class="listings">`)
-	for _, listing := range l {
-		w.WriteString("<figure>")
-		w.element("figcaption", "", escape(listing.Title))
-		w.element("pre", "", highlight(strings.Join(listing.Code.lines(), "\n")))
-		w.WriteString("</figure>")
+	text := strings.Join(c.lines(), "\n")
+	if c.Title == "" {
+		w.element("pre", "", html.EscapeString(text))
+		return
 	}
-	w.WriteString("</div>")
+	w.WriteString(`<figure class="listing">`)
+	w.element("figcaption", "", escape(c.Title))
+	w.element("pre", "", highlight(text))
+	w.WriteString("</figure>")
 }
 
 func (d Details) html(w *htmlWriter) {
@@ -162,7 +151,11 @@ func (t Table) htmlHead(w *htmlWriter) {
 		w.element("th", c.class(Plain), strings.Join(lines, " <br>"))
 	}
 	if t.Plots != nil {
-		w.element("th", "plot", legend(t.Series))
+		title := ""
+		if t.SharedAxis {
+			title = "<div>samples, from zero</div>"
+		}
+		w.element("th", "plot", title+legend(t.Series))
 	}
 	w.WriteString("</tr></thead>")
 }

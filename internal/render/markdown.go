@@ -78,13 +78,8 @@ func (l List) markdown(w *markdownWriter) {
 	}
 }
 
-func (t Terms) markdown(w *markdownWriter) {
-	for _, term := range t {
-		fmt.Fprintf(w, "- **%s**: %s\n", inline(oneLine(term.Name)), inline(oneLine(term.Text)))
-	}
-}
-
 func (c Code) markdown(w *markdownWriter) {
+	w.caption(c.Title)
 	// The fence must be longer than any in the text.
 	fence := "```"
 	for _, run := range backticks.FindAllString(c.Text, -1) {
@@ -93,17 +88,11 @@ func (c Code) markdown(w *markdownWriter) {
 	fmt.Fprintf(w, "%s%s\n%s\n%s\n", fence, c.Language, strings.Join(c.lines(), "\n"), fence)
 }
 
-func (l Listings) markdown(w *markdownWriter) {
-	for i, listing := range l {
-		if i > 0 {
-			fmt.Fprintln(w)
-		}
-		w.caption(listing.Title)
-		listing.Code.markdown(w)
+func (w *markdownWriter) caption(s string) {
+	if s != "" {
+		fmt.Fprintf(w, "**%s**\n\n", inline(oneLine(s)))
 	}
 }
-
-func (w *markdownWriter) caption(s string) { fmt.Fprintf(w, "**%s**\n\n", inline(oneLine(s))) }
 
 func (f Facts) markdown(w *markdownWriter) { List(f).markdown(w) }
 
@@ -125,9 +114,7 @@ func (f Figure) markdown(w *markdownWriter) {
 }
 
 func (t Table) markdown(w *markdownWriter) {
-	if t.Caption != "" {
-		w.caption(t.Caption)
-	}
+	w.caption(t.Caption)
 	head := make([]string, len(t.Columns))
 	for i, c := range t.Columns {
 		head[i] = inline(strings.TrimSpace(strings.Join(c.heading(), " ")))

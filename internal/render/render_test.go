@@ -34,21 +34,20 @@ var sample = []Block{
 	Details{Summary: hostile, Blocks: []Block{Paragraph("Folded.")}},
 	Figure{Lines: []string{"a ██"}, SVG: "<svg></svg>", Image: "img/a b.svg", Alt: "A bar"},
 	Contents{
-		{Link: Link{"Loops", "Each: for-of, or map + All?"}, Parts: []Link{{"one", "One"}, {hostile, hostile}}},
-		{Link: Link{"Größe", "Größe"}},
+		{Heading: "Each: for-of, or map + All?", Parts: []Link{{"one", "One"}, {hostile, hostile}}},
+		{Heading: "Größe"},
 	},
 	Heading{Level: 2, Text: "Each: for-of, or map + All?", Linked: true},
-	Details{Summary: "The code", Closed: true, Blocks: []Block{Listings{
-		{"Go", Code{"go", "return \"// <b>\" < format // if <i>\n"}},
-		{hostile, Code{"js", "await f('it\\'s', `<i>`);\n"}},
-	}}},
+	Details{Summary: "The code", Closed: true, Blocks: []Block{
+		Code{"Go", "go", "return \"// <b>\" < format // if <i>\n"},
+		Code{hostile, "js", "await f('it\\'s', `<i>`);\n"},
+	}},
 	Table{
 		Caption:     hostile,
 		Columns:     []Column{{}, {}, {Title: "n", Right: true}},
 		Rows:        [][]Cell{{{Text: "👩‍💻 e\u0301"}, {}, {Text: "1"}}, {{Text: "abcde"}}},
 		KeepColumns: true,
 	},
-	Terms{{"await", "goes on."}, {hostile, hostile}},
 }
 
 func TestGolden(t *testing.T) {

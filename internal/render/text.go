@@ -30,6 +30,12 @@ func (w *textWriter) line(s string) {
 	w.WriteByte('\n')
 }
 
+func (w *textWriter) caption(s string) {
+	if s != "" {
+		w.line(Printable(s))
+	}
+}
+
 // wrap writes s in lines of at most w.width, the first of them after lead
 // and the others indented as far. A word is never broken.
 func (w *textWriter) wrap(lead, s string) {
@@ -74,25 +80,10 @@ func (l List) text(w *textWriter) {
 	}
 }
 
-func (t Terms) text(w *textWriter) {
-	for _, term := range t {
-		w.wrap("- ", term.Name+": "+term.Text)
-	}
-}
-
 func (c Code) text(w *textWriter) {
+	w.caption(c.Title)
 	for _, line := range c.lines() {
 		w.line(strings.TrimRight("    "+line, " "))
-	}
-}
-
-func (l Listings) text(w *textWriter) {
-	for i, listing := range l {
-		if i > 0 {
-			w.line("")
-		}
-		w.line(Printable(listing.Title))
-		listing.Code.text(w)
 	}
 }
 
@@ -113,9 +104,7 @@ func (d Details) text(w *textWriter) {
 func (f Figure) text(w *textWriter) { Facts(f.Lines).text(w) }
 
 func (t Table) text(w *textWriter) {
-	if t.Caption != "" {
-		w.line(Printable(t.Caption))
-	}
+	w.caption(t.Caption)
 	var notes footnotes
 	head := t.textHead()
 	rows := slices.Concat(head, t.textBody(w, &notes))

@@ -13,10 +13,7 @@ import (
 // program. A page shows a scenario's code only for a run that has its digest.
 func CodeNotes(cases []scenarios.Case) []bench.Note {
 	var notes []bench.Note
-	for _, s := range scenarios.All() {
-		if !slices.ContainsFunc(cases, func(c scenarios.Case) bool { return c.Scenario == s }) {
-			continue
-		}
+	for _, s := range scenariosOf(cases) {
 		// Code that cannot be cut out can still be measured.
 		if digest, err := listing.Digest(s); err == nil {
 			notes = append(notes, bench.Note{Kind: bench.NoteCode, Text: s.Name + " " + digest})
@@ -69,7 +66,7 @@ func (f *Finding) code(languages ...language) []render.Block {
 	if !f.hasCode() {
 		return nil
 	}
-	var listings render.Listings
+	var listings []render.Block
 	for _, language := range languages {
 		var cases []scenarios.Case
 		for _, r := range f.rows {
@@ -79,14 +76,10 @@ func (f *Finding) code(languages ...language) []render.Block {
 		}
 		text, _ := listing.Of(cases) // hasCode has cut out all of them
 		if text != "" {
-			code := render.Code{Language: language.name, Text: text}
-			listings = append(listings, render.Listing{Title: language.title, Code: code})
+			listings = append(listings, render.Code{Title: language.title, Language: language.name, Text: text})
 		}
 	}
-	if listings == nil {
-		return nil
-	}
-	return []render.Block{listings}
+	return listings
 }
 
 // foldedCode returns all of the code, folded away.

@@ -14,10 +14,8 @@ import (
 // first. Elsewhere tables are printed as they are measured, and the verdict ends them.
 func (run *Run) Blocks(format render.Format) []render.Block {
 	if format == render.HTML {
-		held, failed := run.Claims()
 		title := run.verdict()
-		title.Level = 1
-		title.Text = fmt.Sprintf("Benchmarks: %d claims held, %d failed%s", held, len(failed), run.gaps())
+		title.Level, title.Text = 1, "Benchmarks. "+title.Text
 		return run.page(title, "")
 	}
 	return slices.Concat([]render.Block{Legend(run.clock())}, run.Tables(format), run.Ending(format))
@@ -27,7 +25,7 @@ func (run *Run) Blocks(format render.Format) []render.Block {
 func (run *Run) Tables(format render.Format) []render.Block {
 	var blocks []render.Block
 	for _, f := range run.Findings {
-		blocks = slices.Concat(blocks, f.heading(2), f.tallies(), f.tables(), f.timeline(), f.meaning(), f.reasons())
+		blocks = slices.Concat(blocks, f.heading(2), f.tables(), f.timeline(), f.explanation())
 		blocks = append(blocks, f.claims())
 		if format != render.Text { // in a terminal it would bury the figures
 			blocks = append(blocks, f.foldedCode()...)
@@ -64,10 +62,8 @@ func (run *Run) Ending(format render.Format) []render.Block {
 // List returns a line on each scenario that has one of the cases.
 func List(cases []scenarios.Case) render.Table {
 	table := render.Table{Columns: []render.Column{{Title: "suite"}, {Title: "scenario"}, {Title: "question"}}}
-	for i, c := range cases {
-		if s := c.Scenario; i == 0 || cases[i-1].Scenario != s {
-			table.Rows = append(table.Rows, []render.Cell{{Text: s.Topic.Suite}, {Text: s.Name}, {Text: s.Question}})
-		}
+	for _, s := range scenariosOf(cases) {
+		table.Rows = append(table.Rows, []render.Cell{{Text: s.Topic.Suite}, {Text: s.Name}, {Text: s.Question}})
 	}
 	return table
 }
@@ -86,10 +82,6 @@ func (f *Finding) heading(level int) []render.Block {
 	return []render.Block{render.Heading{Level: level, Text: f.title(), Linked: true}}
 }
 
-func (f *Finding) meaning() []render.Block {
-	return []render.Block{render.Paragraph(f.Scenario.Meaning)}
-}
-
 // claims lists the finding's claims, each with its verdict.
 func (f *Finding) claims() render.List {
 	var list render.List
@@ -106,30 +98,27 @@ func (f *Finding) claims() render.List {
 // verdict returns the heading that sums the run up.
 func (run *Run) verdict() render.Heading {
 	held, failed := run.Claims()
-	heading := render.Heading{Level: 2, Tone: render.Good}
-	heading.Text = fmt.Sprintf("Claims: %d held, %d failed%s", held, len(failed), run.gaps())
-	if run.problems() != nil {
-		heading.Tone = render.Bad
+	text := fmt.Sprintf("Claims: %d held, %d failed", held, len(failed))
+	switch {
+	case run.Trouble != nil:
+		return render.Heading{Level: 2, Text: text + "; the run is not whole", Tone: render.Bad}
+	case failed != nil:
+		return render.Heading{Level: 2, Text: text, Tone: render.Bad}
 	}
-	return heading
-}
-
-// gaps returns what a verdict must add if the run is not whole.
-func (run *Run) gaps() string {
-	if len(run.Trouble) > 0 {
-		return "; the run is not whole"
-	}
-	return ""
+	return render.Heading{Level: 2, Text: text, Tone: render.Good}
 }
 
 // problems returns a list of what went wrong, if anything did.
 func (run *Run) problems() []render.Block {
 	_, failed := run.Claims()
-	problems := slices.Concat(failed, run.Trouble)
-	if len(problems) == 0 {
+	return unlessEmpty(slices.Concat(failed, run.Trouble))
+}
+
+func unlessEmpty(list render.List) []render.Block {
+	if len(list) == 0 {
 		return nil
 	}
-	return []render.Block{render.List(problems)}
+	return []render.Block{list}
 }
 
 // machine returns the machine, the versions and the command, as far as the run

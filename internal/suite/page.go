@@ -36,24 +36,19 @@ func Publish(run *Run, source string) (markdown string, pictures map[string]stri
 func (run *Run) page(title render.Heading, source string) []render.Block {
 	goals, goalsSummary := run.goals()
 	blocks := append([]render.Block{title}, run.problems()...)
-	blocks = append(blocks, render.Paragraph(sentences(question, layoutLegend(run.clock()))))
+	blocks = append(blocks, question+" "+layoutLegend[run.clock()])
 	if table := run.headlines(); table.Rows != nil {
 		blocks = append(blocks, table)
 	}
-	if notices := sentences(goalsSummary, run.CodeNotice()); notices != "" {
+	if notices := strings.TrimSpace(goalsSummary + " " + run.CodeNotice()); notices != "" {
 		blocks = append(blocks, render.Paragraph(notices))
 	}
 
-	var contents render.Contents
-	var topics []render.Block
-	for _, findings := range run.byTopic() {
-		contents = append(contents, entry(findings))
-		topics = append(topics, topic(findings)...)
-	}
+	contents, topics := run.topics()
 	if goals != nil {
-		contents = append(contents, render.Section{Link: linkTo(goalsTitle)})
+		contents = append(contents, render.Section{Heading: goalsTitle})
 	}
-	contents = append(contents, render.Section{Link: linkTo(aboutTitle)})
+	contents = append(contents, render.Section{Heading: aboutTitle})
 	blocks = append(blocks, contents)
 
 	return slices.Concat(blocks, topics, goals, run.about(source))
@@ -96,45 +91,23 @@ func (f *Finding) best() (*row, gain) {
 	return best, most
 }
 
-// byTopic returns the findings of each topic.
-func (run *Run) byTopic() [][]*Finding {
-	var topics [][]*Finding
+// topics returns each topic's advice and findings, and a line of the contents for it.
+func (run *Run) topics() (contents render.Contents, blocks []render.Block) {
 	for i, f := range run.Findings {
-		if i == 0 || run.Findings[i-1].Scenario.Topic != f.Scenario.Topic {
-			topics = append(topics, nil)
+		if topic := f.Scenario.Topic; i == 0 || topic != run.Findings[i-1].Scenario.Topic {
+			contents = append(contents, render.Section{Heading: topic.Title})
+			blocks = append(blocks, render.Heading{Level: 2, Text: topic.Title, Linked: true})
+			blocks = append(blocks, render.Paragraph(topic.Advice))
+			if f.isHeadline() && slices.ContainsFunc(run.Findings, (*Finding).hasCode) {
+				blocks = append(blocks, render.Paragraph(worldLegend))
+			}
 		}
-		last := len(topics) - 1
-		topics[last] = append(topics[last], f)
-	}
-	return topics
-}
-
-func linkTo(heading string) render.Link { return render.Link{Text: heading, Heading: heading} }
-
-// entry returns the line of the contents for a topic's findings.
-func entry(findings []*Finding) render.Section {
-	s := render.Section{Link: linkTo(findings[0].Scenario.Topic.Title)}
-	for _, f := range findings {
-		s.Parts = append(s.Parts, render.Link{Text: f.name(), Heading: f.title()})
-	}
-	return s
-}
-
-// topic returns a topic's advice and its findings.
-func topic(findings []*Finding) []render.Block {
-	first := findings[0]
-	blocks := []render.Block{
-		render.Heading{Level: 2, Text: first.Scenario.Topic.Title, Linked: true},
-		render.Paragraph(first.Scenario.Topic.Advice),
-	}
-	if first.isHeadline() && slices.ContainsFunc(findings, (*Finding).hasCode) {
-		blocks = append(blocks, render.Paragraph(worldLegend))
-	}
-	for _, f := range findings {
+		entry := &contents[len(contents)-1]
+		entry.Parts = append(entry.Parts, render.Link{Text: f.name(), Heading: f.title()})
 		blocks = append(blocks, f.section()...)
 		blocks = append(blocks, f.foldedClaims())
 	}
-	return blocks
+	return contents, blocks
 }
 
 func (f *Finding) isHeadline() bool { return f.Scenario.Topic.Suite == bench.Headline }
@@ -143,10 +116,10 @@ func (f *Finding) isHeadline() bool { return f.Scenario.Topic.Suite == bench.Hea
 // to its waits and its figures; any other has the figures first.
 func (f *Finding) section() []render.Block {
 	if f.isHeadline() {
-		return slices.Concat(f.heading(3), f.code(javaScript, loopGo), f.timeline(), f.tables(), f.meaning(),
+		return slices.Concat(f.heading(3), f.code(javaScript, loopGo), f.timeline(), f.tables(), f.explanation(),
 			f.code(plainGo))
 	}
-	return slices.Concat(f.heading(3), f.tallies(), f.tables(), f.meaning(), f.reasons(), f.foldedCode())
+	return slices.Concat(f.heading(3), f.tables(), f.explanation(), f.foldedCode())
 }
 
 // foldedClaims returns the claims, folded away unless one failed.
@@ -166,7 +139,8 @@ func (run *Run) about(source string) []render.Block {
 	}
 	return []render.Block{
 		render.Heading{Level: 2, Text: aboutTitle, Linked: true},
-		render.Paragraph(figureLegend(run.clock())),
+		figureLegend[run.clock()],
+		render.Paragraph(claimLegend),
 		render.Paragraph(origin + ". Compare figures within it: on a shared machine they move between runs."),
 		run.machine(),
 	}

@@ -92,10 +92,11 @@ func TestPage(t *testing.T) {
 		}
 	}
 	for _, want := range []string{
-		"Against node at n=1,000,000, loop wins promises; loop loses tasks.",
-		"The loop is 2.8× less late than go, 6.6× less late than node and 2.1× less late than bun.",
-		"The loop is 5.1× later than go, 3.7× later than node and 25× later than bun.",
-		"the whole time is 290 ms on loop, 450 ms on go, 800 ms on node and 390 ms on bun.",
+		"Against go at n=1,000,000, loop wins promises (2.8× less late); loop loses tasks (5.1× later).",
+		"Against node at n=1,000,000, loop wins promises (6.6× less late); loop loses tasks (3.7× later).",
+		"Against bun at n=1,000,000, loop wins promises (2.1× less late); loop loses tasks (25× later).",
+		"Against bun at n=1,000,000, loop wins promises (4.0× smaller); loop loses tasks (5.6× larger).",
+		"promises: A timer for each wait. The loop has a fused Delay",
 		"the loop meets 0 of 3 goals",
 	} {
 		if !strings.Contains(page, want) {

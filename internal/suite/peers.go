@@ -37,49 +37,32 @@ func (f *Finding) compared() []*scenarios.Style {
 	return slices.DeleteFunc(f.styles(), func(s *scenarios.Style) bool { return s.N != largest })
 }
 
-// tallies says where loop wins and loses, if there are several styles.
-func (f *Finding) tallies() []render.Block {
-	var blocks []render.Block
-	styles := f.compared()
-	for _, engine := range f.rivals() {
-		if tally := f.tally(engine, styles); tally != "" && len(styles) > 1 {
-			blocks = append(blocks, render.Paragraph(tally))
+// tallies says where loop wins and loses in a metric, with a line for each other engine.
+func (f *Finding) tallies(m *scenarios.Metric) []render.Block {
+	var list render.List
+	for _, engine := range f.engines() {
+		if tally := f.tally(engine, m); tally != "" {
+			list = append(list, tally)
 		}
 	}
-	return blocks
+	return unlessEmpty(list)
 }
 
-// reasons says of each style why it costs what it does, and how loop compares.
-func (f *Finding) reasons() []render.Block {
-	var terms render.Terms
-	for _, s := range f.compared() {
-		text := sentences(s.Note, f.comparison(s, f.Scenario.About), f.wholeTime(s))
-		for _, m := range f.Scenario.Also {
-			text = sentences(text, f.comparison(s, m))
-		}
-		if text != "" {
-			terms = append(terms, render.Term{Name: styleLabel(s), Text: text})
-		}
-	}
-	if terms == nil {
-		return nil
-	}
-	return []render.Block{terms}
-}
-
-// tally names the styles that loop wins and loses against an engine.
-func (f *Finding) tally(engine scenarios.Engine, styles []*scenarios.Style) string {
+func (f *Finding) tally(engine scenarios.Engine, m *scenarios.Metric) string {
 	var wins, losses, neither []string
+	styles := f.compared()
 	for _, s := range styles {
-		g, ok := f.against(engine, s, f.Scenario.About)
-		switch {
-		case !ok:
+		g, ok := f.against(engine, s, m)
+		if !ok {
+			continue
+		}
+		switch entry := fmt.Sprintf("%s (%s)", s.Name, g); {
 		case g.isWin():
-			wins = append(wins, s.Name)
+			wins = append(wins, entry)
 		case g.isLoss():
-			losses = append(losses, s.Name)
+			losses = append(losses, entry)
 		default:
-			neither = append(neither, s.Name)
+			neither = append(neither, entry)
 		}
 	}
 	var clauses []string
@@ -102,43 +85,15 @@ func (f *Finding) tally(engine scenarios.Engine, styles []*scenarios.Style) stri
 	return fmt.Sprintf("Against %s%s, %s.", engine, size, strings.Join(clauses, "; "))
 }
 
-// comparison holds a style on loop against each other engine, in a sentence.
-func (f *Finding) comparison(s *scenarios.Style, m *scenarios.Metric) string {
-	var phrases []string
-	for _, engine := range f.engines() {
-		g, ok := f.against(engine, s, m)
-		switch {
-		case !ok:
-		case g.isLevel():
-			phrases = append(phrases, fmt.Sprintf("level with %s", engine))
-		case g.sure:
-			phrases = append(phrases, fmt.Sprintf("%s than %s", g, engine))
-		default:
-			phrases = append(phrases, fmt.Sprintf("%s than %s (perhaps by chance)", g, engine))
+// explanation says what the figures mean, and why each compared style costs what it does.
+func (f *Finding) explanation() []render.Block {
+	var reasons render.List
+	for _, s := range f.compared() {
+		if s.Note != "" {
+			reasons = append(reasons, s.Name+": "+s.Note)
 		}
 	}
-	switch {
-	case phrases == nil:
-		return ""
-	case m == f.Scenario.About:
-		return fmt.Sprintf("The loop is %s.", enumerate(phrases))
-	}
-	return fmt.Sprintf("In %s the loop is %s.", m.Noun, enumerate(phrases))
-}
-
-// wholeTime keeps a ratio of lateness from being taken for one of speed.
-func (f *Finding) wholeTime(s *scenarios.Style) string {
-	if f.Scenario.About != scenarios.Late || f.comparison(s, scenarios.Late) == "" {
-		return ""
-	}
-	var phrases []string
-	for _, engine := range f.engines() {
-		if summary, ok := f.at(s, engine).summary(scenarios.Time); ok {
-			whole := trimZeros(seconds(roundToDigits(summary.Center, 2)))
-			phrases = append(phrases, fmt.Sprintf("%s on %s", whole, engine))
-		}
-	}
-	return fmt.Sprintf("With the wait itself, the whole time is %s.", enumerate(phrases))
+	return append([]render.Block{render.Paragraph(f.Scenario.Meaning)}, unlessEmpty(reasons)...)
 }
 
 // enumerate writes "a, b and c".
@@ -148,9 +103,4 @@ func enumerate(items []string) string {
 	}
 	last := len(items) - 1
 	return strings.Join(items[:last], ", ") + " and " + items[last]
-}
-
-// sentences joins those that are not empty.
-func sentences(parts ...string) string {
-	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
 }

@@ -42,7 +42,7 @@ func (f *Finding) timeline() []render.Block {
 }
 
 // chart compares the engines on each style that loop runs, if there are several.
-func (f *Finding) chart(m *scenarios.Metric) (_ render.Figure, ok bool) {
+func (f *Finding) chart(m *scenarios.Metric) []render.Block {
 	chart := render.Chart{
 		Title:  fmt.Sprintf("%s: %s (log scale, lower is better)", f.Scenario.Name, f.caption(m)),
 		Series: f.engineNames(),
@@ -58,9 +58,9 @@ func (f *Finding) chart(m *scenarios.Metric) (_ render.Figure, ok bool) {
 		}
 	}
 	if !f.Scenario.Topic.Peers || len(chart.Rows) < 2 {
-		return render.Figure{}, false
+		return nil
 	}
-	return chart.Figure(f.picturePath(m)), true
+	return []render.Block{chart.Figure(f.picturePath(m))}
 }
 
 // plotSamples gives each row of the main table a lane of samples for each engine.

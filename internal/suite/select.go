@@ -51,3 +51,12 @@ func Select(suite, pattern string, setup *bench.Setup) ([]scenarios.Case, error)
 	}
 	return cases, nil
 }
+
+// scenariosOf returns the scenarios of some cases that [Select] returned, each once.
+func scenariosOf(cases []scenarios.Case) []*scenarios.Scenario {
+	var all []*scenarios.Scenario
+	for _, c := range cases {
+		all = append(all, c.Scenario)
+	}
+	return slices.Compact(all)
+}

@@ -19,31 +19,21 @@ func numberColumn(title string, cell func(*scenarios.Style) render.Cell) column 
 	return column{render.Column{Title: title, Right: true}, cell}
 }
 
-// metrics returns the figures that have a table, the main one first.
-func (f *Finding) metrics() []*scenarios.Metric {
-	metrics := []*scenarios.Metric{f.Scenario.About}
-	for _, m := range f.Scenario.Also {
-		if slices.ContainsFunc(f.rows, func(r *row) bool { return len(r.values(m)) > 0 && !r.isInstant(m) }) {
-			metrics = append(metrics, m)
-		}
-	}
-	return metrics
-}
-
-// tables returns a table for each metric. Each has its chart, or else the main
-// one has its samples: a chart's rows are too far apart to share their axis.
+// tables returns a table for each metric that has figures, the main one first.
+// Each has its chart, or else the main one has its samples: a chart's rows are
+// too far apart to share their axis.
 func (f *Finding) tables() []render.Block {
 	var blocks []render.Block
-	for _, m := range f.metrics() {
-		table := f.table(m)
-		if chart, ok := f.chart(m); ok {
-			blocks = append(blocks, table, chart)
+	for _, m := range f.Scenario.Metrics() {
+		main := m == f.Scenario.About
+		if !main && f.find(func(r *row) bool { return len(r.values(m)) > 0 && !r.isInstant(m) }) == nil {
 			continue
 		}
-		if m == f.Scenario.About {
+		table, chart := f.table(m), f.chart(m)
+		if main && chart == nil {
 			f.plotSamples(&table)
 		}
-		blocks = append(blocks, table)
+		blocks = slices.Concat(blocks, []render.Block{table}, f.tallies(m), chart)
 	}
 	return blocks
 }
@@ -76,7 +66,8 @@ func (f *Finding) caption(m *scenarios.Metric) string {
 func (f *Finding) columns(m *scenarios.Metric) []column {
 	columns := []column{f.styleColumn(m)}
 	for _, engine := range f.engines() {
-		columns = append(columns, f.figureColumn(engine, m))
+		figure := func(s *scenarios.Style) render.Cell { return f.at(s, engine).figure(m) }
+		columns = append(columns, numberColumn(string(engine), figure))
 	}
 
 	peers, main := f.Scenario.Topic.Peers, m == f.Scenario.About
@@ -108,10 +99,6 @@ func (f *Finding) styleColumn(m *scenarios.Metric) column {
 		}
 		return render.Cell{Text: styleLabel(s), Notes: slices.Compact(notes)}
 	}}
-}
-
-func (f *Finding) figureColumn(engine scenarios.Engine, m *scenarios.Metric) column {
-	return numberColumn(string(engine), func(s *scenarios.Style) render.Cell { return f.at(s, engine).figure(m) })
 }
 
 // gainColumn holds each style against its baseline.

@@ -27,7 +27,7 @@ func checkShows(t *testing.T, run string, want ...string) {
 	t.Helper()
 	text := asText(t, read(t, run).Blocks(render.Text)...)
 	for _, want := range want {
-		if !strings.Contains(sentences(text), want) {
+		if !strings.Contains(strings.Join(strings.Fields(text), " "), want) {
 			t.Errorf("no %q in:\n%s", want, text)
 		}
 	}
@@ -89,14 +89,15 @@ func TestWinsAndLosses(t *testing.T) {
 	overlapping := samples("Cost/engine=loop/style=timer", "ns/op", 10, 20, 30, 30, 50, 60) +
 		samples("Cost/engine=node/style=timer", "ns/op", 15, 25, 45, 45, 55, 65)
 	checkShows(t, cost("await", 2, 24)+cost("call", 200, 50)+cost("then", 30, 20)+cost("all", 30, 31)+overlapping,
-		"Against node, loop wins await; loop loses call and then; neither is clearly ahead in all and timer.",
+		"Against node, loop wins await (12× faster); loop loses call (4.0× slower) and then (1.5× slower); "+
+			"neither is clearly ahead in all (level) and timer (1.5× faster).",
 		"call 200.0 ns 50.00 ns loses 4.0×",
-		"The loop is 12× faster than node. - call:",
-		"The loop is 4.0× slower than node. - then:",
-		"The loop is level with node. - timer:",
-		"The loop is 1.5× faster than node (perhaps by chance).")
+		"all 30.00 ns 31.00 ns level",
+		"wins 1.5× ¹ ¹ may be chance",
+		"- call: A call of an async function")
 	// The words follow the figures.
-	checkShows(t, cost("await", 24, 2)+cost("call", 50, 200), "Against node, loop wins call; loop loses await.")
+	checkShows(t, cost("await", 24, 2)+cost("call", 50, 200),
+		"Against node, loop wins call (4.0× faster); loop loses await (12× slower).")
 }
 
 func TestGoals(t *testing.T) {
