@@ -43,7 +43,7 @@ func (f *Finding) judge() []verdict {
 // the samples that are here gave the right one.
 func (f *Finding) judgeIdeals() verdict {
 	v := verdict{text: "each style gives its value"}
-	for _, wrong := range f.run.firstWrongs() {
+	for _, wrong := range f.run.Wrong {
 		if wrong.Scenario() == f.Scenario.Name {
 			v.failures = append(v.failures, wrong.String())
 		}
@@ -202,24 +202,12 @@ func (run *Run) Claims() (held int, failed []string) {
 			}
 		}
 	}
-	for _, wrong := range run.firstWrongs() {
+	for _, wrong := range run.Wrong {
 		if !slices.ContainsFunc(run.Findings, func(f *Finding) bool { return f.Scenario.Name == wrong.Scenario() }) {
 			failed = append(failed, wrong.String()) // its scenario has no result at all
 		}
 	}
 	return held, failed
-}
-
-// firstWrongs returns each case's first wrong value. One that is sampled in turns
-// can go wrong in every turn.
-func (run *Run) firstWrongs() []Wrong {
-	var first []Wrong
-	for _, wrong := range run.Wrong {
-		if !slices.ContainsFunc(first, func(w Wrong) bool { return w.Case == wrong.Case }) {
-			first = append(first, wrong)
-		}
-	}
-	return first
 }
 
 func (v verdict) String() string {

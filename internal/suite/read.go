@@ -142,9 +142,9 @@ func (run *Run) addNote(note bench.Note) {
 	name, rest := note.Case()
 	switch note.Kind {
 	case bench.NoteWrong:
-		// A case that is sampled in turns is wrong in each.
-		if wrong := (Wrong{name, rest}); !slices.Contains(run.Wrong, wrong) {
-			run.Wrong = append(run.Wrong, wrong)
+		// A case that is sampled in turns can go wrong in each. The first will do.
+		if !slices.ContainsFunc(run.Wrong, func(w Wrong) bool { return w.Case == name }) {
+			run.Wrong = append(run.Wrong, Wrong{name, rest})
 		}
 	case bench.NoteError:
 		run.crashed = true
