@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +16,9 @@ import (
 // maxDeaths is how many of a function's sub-benchmarks may hang or crash before
 // the whole function is given up.
 const maxDeaths = 5
+
+// maxOverrun is how many benchmarks are taken to start, at most, while one panics.
+const maxOverrun = 20
 
 // A survey is what became of one iteration of a package's benchmarks.
 // Names are in full, less the -N suffix.
@@ -121,6 +125,10 @@ func (c *Comparison) survey(ctx context.Context, p *pkg, cpu string) *survey {
 	for ctx.Err() == nil {
 		parts, err := binary.Survey(ctx, selection, c.Timeout)
 		culprit, err := s.read(parts, err)
+		if i, crash := c.findEarlierPanic(ctx, binary, parts, culprit, err); crash != nil {
+			parts = parts[:i+1]
+			culprit, err = parts[i].Name, crash
+		}
 		if s.failures[culprit] != nil {
 			culprit = functionOf(culprit) // it had failed already, so what died is its parent
 		}
@@ -152,6 +160,39 @@ func (c *Comparison) survey(ctx context.Context, p *pkg, cpu string) *survey {
 		}
 	}
 	return s
+}
+
+// findEarlierPanic returns the part whose benchmark really panicked, and its error,
+// if that is not the suspect. Package testing goes on while a panic unwinds, so on
+// a busy machine the process dies in a later benchmark.
+func (c *Comparison) findEarlierPanic(
+	ctx context.Context, binary testbin.Binary, parts []testbin.Part, suspect string, err error,
+) (int, error) {
+	if !isPanic(err) {
+		return 0, nil
+	}
+	alone := func(name string) error {
+		// After a single run, the process may even exit with 0 before the panic shows.
+		_, err := runBinary(binary, ctx, testbin.Request{Name: name, Benchtime: "1x", Count: 3, Timeout: c.Timeout})
+		return err
+	}
+	if suspect != "" && isPanic(alone(suspect)) {
+		return 0, nil
+	}
+	for i := len(parts) - 1; i > 0 && i >= len(parts)-maxOverrun; i-- {
+		if err := alone(parts[i].Name); isPanic(err) {
+			return i, err
+		}
+	}
+	return 0, nil
+}
+
+var benchmarkPanic = regexp.MustCompile(`(?s)panic: .*created by testing\.\(\*B\)`)
+
+// isPanic reports whether a process died of a panic on the goroutine of a benchmark.
+func isPanic(err error) bool {
+	died, ok := errors.AsType[*testbin.RunError](err)
+	return ok && !died.Hung() && benchmarkPanic.Match(died.Output)
 }
 
 // read adds what one process printed. If the process died, read returns the
