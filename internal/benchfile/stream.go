@@ -106,7 +106,8 @@ func (s *stream) read(raw string) {
 	// How things went.
 	case strings.Contains(line, failMark):
 		s.run.Failed = append(s.run.Failed, s.mention(line, failMark))
-		s.end(Failed, s.line, line[strings.Index(line, failMark):])
+		_, failed, _ := strings.Cut(line, failMark)
+		s.end(Failed, s.line, failMark+failed)
 	case strings.Contains(line, skipMark):
 		s.run.Skipped = append(s.run.Skipped, s.mention(line, skipMark))
 	case passLine.MatchString(line):
