@@ -32,8 +32,14 @@ func readFile(t *testing.T, name string) string {
 	return string(data)
 }
 
-// TestManual runs the commands of each console block, in a copy of
-// docs/testdata. In their output, a line "..." stands for any lines.
+// isShown reports whether output is as the manual shows it, where a line "..."
+// stands for any lines.
+func isShown(output []byte, shown string) bool {
+	pattern := strings.ReplaceAll(regexp.QuoteMeta(shown), `\.\.\.`+"\n", `(?:.*\n)*`)
+	return regexp.MustCompile("^" + pattern + "$").Match(output)
+}
+
+// TestManual runs the commands of each console block, in a copy of docs/testdata.
 func TestManual(t *testing.T) {
 	for _, page := range manualPages(t) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
@@ -51,13 +57,23 @@ func TestManual(t *testing.T) {
 					if err != nil && cmd.ProcessState.ExitCode() != int(exitFailed) {
 						t.Fatalf("%s: %v", line, err)
 					}
-					pattern := strings.ReplaceAll(regexp.QuoteMeta(want), `\.\.\.`+"\n", `(?:.*\n)*`)
-					if !regexp.MustCompile("^" + pattern + "$").Match(got) {
+					if !isShown(got, want) {
 						t.Errorf("%s printed:\n%s\nThe manual shows:\n%s", line, got, want)
 					}
 				}
 			}
 		})
+	}
+}
+
+func TestReadmeShowsTheFindings(t *testing.T) {
+	_, shown, _ := strings.Cut(readFile(t, "../../README.md"), "```text\n")
+	shown, _, _ = strings.Cut(shown, "```")
+	cmd := exec.Command("report", "find", "./examples/page")
+	cmd.Dir = "../.."
+	got, err := cmd.Output()
+	if !isShown(got, shown+"\n2 findings.\n") {
+		t.Errorf("report find (%v) printed:\n%s\nThe README shows:\n%s", err, got, shown)
 	}
 }
 
