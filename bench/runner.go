@@ -28,35 +28,25 @@ type runner struct {
 	process *engine  // nil until one is needed
 }
 
-// sample takes one sample of size n, and checks it.
-func (r *runner) sample(ctx context.Context, n int) (scenarios.Sample, error) {
-	if r.Scenario.Isolated {
-		return r.sampleWithMemory(ctx, n)
-	}
-	runs, err := r.run(ctx, n)
-	if err != nil {
-		return scenarios.Sample{}, err
-	}
-	return sampleOf(r.Case, n, runs)
-}
-
 // warmUpSize is enough for a compiler to see an isolated scenario's code, and
 // too small to show in its memory.
 const warmUpSize = 2000
 
-// sampleWithMemory also takes the peak memory of a fresh JavaScript engine or,
-// on loop and go, of this process.
-func (r *runner) sampleWithMemory(ctx context.Context, n int) (scenarios.Sample, error) {
-	defer r.stopEngine()
-	if _, err := r.run(ctx, min(n, warmUpSize)); err != nil {
-		return scenarios.Sample{}, err
+// sample takes one sample of size n, and checks it. For an isolated scenario it also
+// takes the peak memory of a fresh JavaScript engine or, on loop and go, of this process.
+func (r *runner) sample(ctx context.Context, n int) (scenarios.Sample, error) {
+	if r.Scenario.Isolated {
+		defer r.stopEngine()
+		if _, err := r.run(ctx, min(n, warmUpSize)); err != nil {
+			return scenarios.Sample{}, err
+		}
 	}
 	runs, err := r.run(ctx, n)
 	if err != nil {
 		return scenarios.Sample{}, err
 	}
 	s, err := sampleOf(r.Case, n, runs)
-	if err != nil {
+	if err != nil || !r.Scenario.Isolated {
 		return s, err
 	}
 	pid := os.Getpid()
