@@ -1,15 +1,20 @@
 import { sleep, stopClock } from './env.mjs';
 
+// Node runs this loop a little faster here than in a method that unpacks its argument.
+async function awaitOnes(n) {
+  const one = Promise.resolve(1);
+  let sum = 0;
+  for (let i = 0; i < n; i++) sum += await one;
+  return sum;
+}
+
 function increment(v) {
   return v + 1;
 }
 
 export const Cost = {
-  async await({ n }) {
-    const one = Promise.resolve(1);
-    let sum = 0;
-    for (let i = 0; i < n; i++) sum += await one;
-    return sum;
+  await({ n }) {
+    return awaitOnes(n);
   },
   async call({ n }) {
     const one = Promise.resolve(1);
