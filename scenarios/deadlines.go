@@ -21,7 +21,7 @@ var deadlines = &Topic{
 
 func init() { register(deadlines, cancellation, tailLatency) }
 
-const abortAfter, timeLimit = 100 * ms, 200 * ms
+const abortAfter, timeLimit, lateAbort = 100 * ms, 200 * ms, 3000 * ms
 
 var slowRequest = call{label: "slow request", takes: 5000 * ms}
 
@@ -29,8 +29,9 @@ var cancellation = &Scenario{
 	Name:     "Cancel",
 	Question: "How do you stop waiting for a slow request?",
 	Meaning: "Cancelling and timing out both stop the request, and give different errors. " +
+		"With both, the first decides: the user in either, and the limit in late. " +
 		"A race against a timer returns just as soon, but leaves the request running.",
-	Params: Params{"slow": slowRequest, "abortAfter": abortAfter, "timeLimit": timeLimit},
+	Params: Params{"slow": slowRequest, "abortAfter": abortAfter, "timeLimit": timeLimit, "lateAbort": lateAbort},
 	Styles: []Style{{
 		Name: "abort", Loop: cancelAbort, Go: cancelAbortGo,
 		Ideal: abortAfter, Want: []any{"cancelled", 0}, Outcome: "cancelled",
@@ -40,6 +41,9 @@ var cancellation = &Scenario{
 	}, {
 		Name: "either", Loop: cancelEither, Go: cancelEitherGo,
 		Ideal: abortAfter, Want: []any{"cancelled", 0}, Outcome: "cancelled",
+	}, {
+		Name: "late", Loop: cancelLate, Go: cancelLateGo,
+		Ideal: timeLimit, Want: []any{"timed out", 0}, Outcome: "timed out",
 	}, {
 		Name: "race", Loop: cancelRace, Go: cancelRaceGo,
 		Ideal: timeLimit, Want: []any{"timed out", 1}, Outcome: "still running",
@@ -72,10 +76,15 @@ func cancelTimeout(e *Env, t *loop.Task) (any, error) {
 	return ending(e, err)
 }
 
-func cancelEither(e *Env, t *loop.Task) (any, error) {
+func cancelEither(e *Env, t *loop.Task) (any, error) { return requestWithBoth(e, t, abortAfter) }
+
+func cancelLate(e *Env, t *loop.Task) (any, error) { return requestWithBoth(e, t, lateAbort) }
+
+// requestWithBoth has a time limit, and a user who loses patience.
+func requestWithBoth(e *Env, t *loop.Task, patience time.Duration) (any, error) {
 	ctx, abort := t.WithCancel(t.Context())
 	defer abort()
-	t.SetTimeout(abortAfter, abort)
+	t.SetTimeout(patience, abort)
 	ctx, cancel := t.WithTimeout(ctx, timeLimit)
 	defer cancel()
 	_, err := e.RequestContext(ctx, slowRequest).Await(t)
@@ -106,9 +115,18 @@ func cancelTimeoutGo(ctx context.Context, e *Env) (any, error) {
 }
 
 func cancelEitherGo(ctx context.Context, e *Env) (any, error) {
+	return fetchWithBoth(ctx, e, abortAfter)
+}
+
+func cancelLateGo(ctx context.Context, e *Env) (any, error) {
+	return fetchWithBoth(ctx, e, lateAbort)
+}
+
+// fetchWithBoth has a time limit, and a user who loses patience.
+func fetchWithBoth(ctx context.Context, e *Env, patience time.Duration) (any, error) {
 	ctx, abort := context.WithCancel(ctx)
 	defer abort()
-	time.AfterFunc(abortAfter, abort)
+	time.AfterFunc(patience, abort)
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
 	_, err := e.Fetch(ctx, slowRequest)
@@ -158,10 +176,10 @@ var tailLatency = &Scenario{
 	},
 	Styles: []Style{{
 		Name: "plain", Loop: tailLatencyPlain, Go: tailLatencyPlainGo,
-		Ideal: 1000 * ms, Want: answersOf(requests), Outcome: "all",
+		Ideal: 1000 * ms, Want: answersOf(requests), Outcome: "1000 answers",
 	}, {
 		Name: "hedged", Loop: tailLatencyHedged, Go: tailLatencyHedgedGo,
-		Ideal: hedgeAfter + usualTime, Want: answersOf(requests), Outcome: "all",
+		Ideal: hedgeAfter + usualTime, Want: answersOf(requests), Outcome: "1000 answers",
 	}},
 }
 

@@ -73,7 +73,7 @@ const longWait = 200 * ms
 var fanOut = &Scenario{
 	Name:     "FanOut",
 	Question: "What do ten thousand to a million waits at once cost?",
-	Meaning: "The figures and their ratios are of lateness, the time beyond the 200 ms that each wait takes: " +
+	Meaning: "The times and their ratios are of lateness, the time beyond the 200 ms that each wait takes: " +
 		"the whole times are closer. It is the time to start the waits and to finish them. On an event loop all " +
 		"of them exist at once, because no timer fires until the last is set. Go's million goroutines are never " +
 		"all alive: starting them takes longer than a wait, so the first have ended before the last begin.",

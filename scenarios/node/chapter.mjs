@@ -1,6 +1,5 @@
 import { once } from 'node:events';
-import { Worker } from 'node:worker_threads';
-import { log, request, watchTimer, work } from './env.mjs';
+import { log, request, startWorker, watchTimer, work } from './env.mjs';
 
 export const TwoWaits = {
   async sequential({ balance, rate }) {
@@ -34,14 +33,8 @@ export const EachItem = {
 let thread;
 
 export const BlockedTimer = {
-  warmUp() {
-    thread = new Worker(
-      `const { parentPort } = require('node:worker_threads');
-       parentPort.on('message', (ms) => parentPort.postMessage((${work})(ms)));`,
-      { eval: true },
-    );
-    thread.postMessage(0);
-    return once(thread, 'message');
+  async warmUp() {
+    thread = await startWorker(); // untimed
   },
   async blocking({ busyTime }) {
     const { callback, fired } = watchTimer();

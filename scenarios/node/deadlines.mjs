@@ -21,7 +21,16 @@ function anySignal(signals) {
   return controller.signal;
 }
 
+// requestWithBoth has a time limit, and a user who loses patience.
+function requestWithBoth(call, timeLimit, patience) {
+  const controller = new AbortController();
+  setTimeout(() => controller.abort(), patience);
+  const signal = anySignal([controller.signal, AbortSignal.timeout(timeLimit)]);
+  return ending(requestUntil(call, signal));
+}
+
 export const Cancel = {
+  // Untimed: an engine loads its signals on first use.
   warmUp() {
     anySignal([AbortSignal.timeout(1)]);
     return sleep(2);
@@ -35,10 +44,10 @@ export const Cancel = {
     return ending(requestUntil(slow, AbortSignal.timeout(timeLimit)));
   },
   either({ slow, abortAfter, timeLimit }) {
-    const controller = new AbortController();
-    setTimeout(() => controller.abort(), abortAfter);
-    const signal = anySignal([controller.signal, AbortSignal.timeout(timeLimit)]);
-    return ending(requestUntil(slow, signal));
+    return requestWithBoth(slow, timeLimit, abortAfter);
+  },
+  late({ slow, lateAbort, timeLimit }) {
+    return requestWithBoth(slow, timeLimit, lateAbort);
   },
   race({ slow, timeLimit }) {
     const timer = sleep(timeLimit).then(() => {

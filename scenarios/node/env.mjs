@@ -1,5 +1,7 @@
 // The made-up world that the styles share, as in env.go and call.go.
-import { begin, clearAtEnd, log } from '../../bench/recorder.mjs';
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
+import { begin, clearAtEnd, log, work } from '../../bench/recorder.mjs';
 
 export { begin, inFlight, log, probe, stopClock, work } from '../../bench/recorder.mjs';
 
@@ -49,6 +51,16 @@ export function watchTimer() {
     };
   });
   return { callback, fired };
+}
+
+// startWorker returns a running thread, which calls work with each message and answers.
+export async function startWorker() {
+  const program = `const { parentPort } = require('node:worker_threads');
+    parentPort.on('message', (ms) => parentPort.postMessage((${work})(ms)));`;
+  const thread = new Worker(program, { eval: true });
+  thread.postMessage(0);
+  await once(thread, 'message');
+  return thread;
 }
 
 // get is fetch, recorded as a wait.

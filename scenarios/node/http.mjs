@@ -16,6 +16,7 @@ async function getHeight(url, timeout) {
 }
 
 export const Height = {
+  // Untimed: an engine loads fetch on first use.
   warmUp({ location, longTimeout }) {
     return getHeight(`${location}/blocks/height`, longTimeout);
   },
