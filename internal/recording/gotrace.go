@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"golang.org/x/exp/trace"
@@ -26,7 +27,7 @@ import (
 func readExecutionTrace(in io.Reader) (Recording, error) {
 	var (
 		requests []tracedTimeline
-		cutOff   bool
+		notes    []string
 	)
 	traces := traceSplitter{in: bufio.NewReaderSize(in, 64<<10)}
 	for traces.next() {
@@ -35,21 +36,26 @@ func readExecutionTrace(in io.Reader) (Recording, error) {
 		switch {
 		case traces.err != nil && !errors.Is(traces.err, io.ErrUnexpectedEOF):
 			return Recording{}, traces.err
-		case err != nil && !traces.ended:
+		case err != nil && !traces.ended && !t.started:
 			return Recording{}, err
+		case err != nil && !traces.ended:
+			notes = append(notes, err.Error()+". What came before the damage is used")
+			if _, err := io.Copy(io.Discard, &traces); err != nil {
+				return Recording{}, err
+			}
+		case err != nil || traces.err != nil || !t.started:
+			notes = append(notes, cutOffNote)
 		}
-		cutOff = cutOff || err != nil || traces.err != nil || !t.started
 		requests = t.finish(requests)
 	}
 
 	r := withoutFragments(requests)
-	if cutOff {
-		r.Damaged = true
-		r.Notes = append(r.Notes, "it is cut off. Go writes a trace in parts of about a second, "+
-			"and only the whole parts are used; let the program call trace.Stop, or the download finish")
-	}
+	r.Notes, r.Damaged = append(slices.Compact(notes), r.Notes...), len(notes) > 0
 	return r, nil
 }
+
+const cutOffNote = "it is cut off. Go writes a trace in parts of about a second, " +
+	"and only the whole parts are used; let the program call trace.Stop, or the download finish"
 
 // read follows the events of one trace.
 func (t *tracker) read(in io.Reader) (err error) {

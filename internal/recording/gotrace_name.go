@@ -72,8 +72,12 @@ func (n traceNames) of(w *tracedWait) waitName {
 			name.Stack = inLibrary + " < " + name.Stack
 		}
 	}
+	function := n.layout.nearest(frames)
+	if i := slices.IndexFunc(frames, isRouter); i >= 0 && name.Site == "" {
+		function = frames[i] // a handler of the standard library, such as a reverse proxy
+	}
 	what := cmp.Or(w.stack.statement, string(w.service))
-	name.label = what + " in " + shortName(n.layout.nearest(frames).Function)
+	name.label = what + " in " + shortName(function.Function)
 	n.waits[key] = name
 	return name
 }

@@ -6,7 +6,9 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
 	"net/http/pprof"
+	"net/url"
 	"regexp"
 	"runtime"
 	"runtime/trace"
@@ -64,6 +66,16 @@ func TestTracedHandlers(t *testing.T) {
 		wantWaits(t, r, "serveThree", slices.Repeat([]string{"4 sleep in nap"}, 3)...)
 		wantKinds(t, r, "serveOne", "serveThree", "TestTracedHandlers")
 	}
+}
+
+func TestTracedProxy(t *testing.T) {
+	backend := startServer(t, "HTTP1", serveFiles)
+	s := httptest.NewServer(httputil.NewSingleHostReverseProxy(must(url.Parse(backend.URL))))
+	r := readTrace(t, record(t, func() {
+		get(s.Client(), s.URL)
+		s.Close()
+	}))
+	wantWaits(t, r, "httputil.ReverseProxy.ServeHTTP", "1 HTTP in httputil.ReverseProxy.ServeHTTP")
 }
 
 func TestTracedTasks(t *testing.T) {
@@ -194,9 +206,9 @@ func TestIdleGoroutines(t *testing.T) {
 	wantKinds(t, r, "poll", "TestIdleGoroutines")
 }
 
-// awaitBlock returns when a goroutine is blocked on a channel in function itself.
+// awaitBlock returns when a goroutine is blocked in a receive or a select, in or under function.
 func awaitBlock(function string) {
-	blocked := regexp.MustCompile(`\[chan receive.*\n.*\.` + function + `\(`)
+	blocked := regexp.MustCompile(`\[(chan receive|select).*\n(.+\n)*.*\.` + function + `\(`)
 	dump := make([]byte, 1<<20)
 	for !blocked.Match(dump[:runtime.Stack(dump, true)]) {
 		runtime.Gosched()

@@ -80,3 +80,13 @@ func TestReplyThatLeavesNoSign(t *testing.T) {
 	}
 	s.want(t, "2 HTTP in main.main")
 }
+
+func TestCanceledCall(t *testing.T) {
+	for waker, want := range map[string]bool{readLoop: false, "context.(*cancelCtx).cancel:1": true} {
+		s := script{newTracker()}
+		s.blocks("select", awaiting+" main.main:1", waker)
+		if w := s.finish(nil)[0].Waits[0]; w.Unfinished != want {
+			t.Errorf("woken by %s: Unfinished = %t", waker, w.Unfinished)
+		}
+	}
+}

@@ -121,6 +121,16 @@ func TestTraceCutOff(t *testing.T) {
 	}
 }
 
+func TestDamageAfterAPart(t *testing.T) {
+	first := record(t, func() { naps(t, "job", 3) })
+	second := record(t, func() { naps(t, "job", 4) })
+	r := readTrace(t, slices.Concat(first, bytes.Repeat([]byte("\n"), 100_000), second))
+	wantWaits(t, r, "job", "3 sleep in naps", "4 sleep in naps")
+	if !r.Damaged || !strings.Contains(r.Notes[0], "damaged") {
+		t.Errorf("Damaged = %t, notes = %q", r.Damaged, r.Notes)
+	}
+}
+
 func TestUnreadableTrace(t *testing.T) {
 	data := record(t, func() { naps(t, "job", 3) })
 	tests := map[string]io.Reader{

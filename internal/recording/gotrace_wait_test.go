@@ -121,8 +121,6 @@ func serveFiles(w http.ResponseWriter, r *http.Request) {
 		}
 	case "/close":
 		w.Header().Set("Connection", "close")
-	case "/never":
-		<-r.Context().Done()
 	}
 }
 
@@ -163,26 +161,29 @@ func TestTracedHTTP(t *testing.T) {
 	}
 }
 
-func getBriefly(client *http.Client, url string) {
-	ctx, cancel := context.WithTimeout(context.Background(), 100*time.Millisecond)
-	defer cancel()
+func getOrGiveUp(ctx context.Context, client *http.Client, url string) {
 	if resp, err := client.Do(must(http.NewRequestWithContext(ctx, http.MethodGet, url, nil))); err == nil {
 		resp.Body.Close()
 	}
 }
 
-func TestTracedHTTPTimeouts(t *testing.T) {
+func TestTracedHTTPGivenUp(t *testing.T) {
 	for _, protocol := range protocols {
-		s := startServer(t, protocol, serveFiles)
-		get(s.Client(), s.URL)
+		cancels := make(chan context.CancelFunc, 1)
+		s := startServer(t, protocol, func(_ http.ResponseWriter, r *http.Request) {
+			awaitBlock("getOrGiveUp")
+			cancel := <-cancels
+			cancel()
+			<-r.Context().Done()
+		})
 		r := readTrace(t, record(t, func() {
 			for range 2 {
-				getBriefly(s.Client(), s.URL+"/never")
+				ctx, cancel := context.WithCancel(t.Context())
+				cancels <- cancel
+				getOrGiveUp(ctx, s.Client(), s.URL)
 			}
 		}))
-		if w := wantOwnWaits(t, r, "2 HTTP in getBriefly").Waits[0]; !w.Unfinished {
-			t.Errorf("%s: got %+v, want it unfinished", protocol, w)
-		}
+		wantOwnWaits(t, r, "2 HTTP in getOrGiveUp")
 	}
 }
 
@@ -263,7 +264,7 @@ func TestTracedTLSDial(t *testing.T) {
 type Doubler struct{}
 
 func (Doubler) Double(n int, twice *int) error {
-	time.Sleep(50 * time.Millisecond)
+	awaitBlock("double")
 	*twice = 2 * n
 	return nil
 }
