@@ -245,7 +245,7 @@ func withoutFragments(requests []tracedTimeline) Recording {
 		}
 	}
 	if n := len(requests) - len(rec.Requests); n > 0 {
-		rec.Notes = append(rec.Notes, fmt.Sprintf("requests left out for being under way as the trace began or ended: %d", n))
+		rec.Notes = []string{fmt.Sprintf("requests left out for being under way as the trace began or ended: %d", n)}
 	}
 	return rec
 }

@@ -58,7 +58,9 @@ func TestTracedHandlers(t *testing.T) {
 		r := readTrace(t, record(t, func() {
 			for range 3 { // on one connection
 				get(s.Client(), s.URL+"/one")
-				must(s.Client().Post(s.URL+"/three", "text/plain", strings.NewReader("body"))).Body.Close()
+				resp, err := s.Client().Post(s.URL+"/three", "text/plain", strings.NewReader("body"))
+				must(0, err)
+				resp.Body.Close()
 			}
 			awaitHandlers()
 		}))
@@ -299,7 +301,8 @@ func TestTraceFromPprof(t *testing.T) {
 		t.Skip("cannot record beside another trace")
 	}
 	s := startServer(t, "HTTP1", pprof.Trace)
-	resp := must(s.Client().Get(s.URL + "?seconds=0.05"))
+	resp, err := s.Client().Get(s.URL + "?seconds=0.05")
+	must(0, err)
 	defer resp.Body.Close()
 	for _, r := range readTrace(t, must(io.ReadAll(resp.Body))).Requests {
 		if !strings.Contains(r.Kind, "TestTraceFromPprof") {

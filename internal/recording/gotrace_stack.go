@@ -142,8 +142,10 @@ var helperFunctions = []string{
 
 // Servers call handlers through handlerCallers, some of them again and again from serverLoops.
 var (
-	handlerCallers = []string{"net/http.serverHandler.ServeHTTP;", "serverConn).runHandler;", "grpc.(*Server).handleStream;"}
-	serverLoops    = []string{"net/http.(*conn).serve;", "grpc.(*Server).serverWorker;"}
+	handlerCallers = []string{
+		"net/http.serverHandler.ServeHTTP;", "serverConn).runHandler;", "grpc.(*Server).handleStream;",
+	}
+	serverLoops = []string{"net/http.(*conn).serve;", "grpc.(*Server).serverWorker;"}
 )
 
 // A tracedStack is an action with its stack, and what the two mean.

@@ -104,7 +104,8 @@ func must[T any](v T, err error) T {
 
 func get(client *http.Client, url string) (site string) {
 	site = lineBelow()
-	resp := must(client.Get(url))
+	resp, err := client.Get(url)
+	must(0, err)
 	defer resp.Body.Close()
 	must(io.Copy(io.Discard, resp.Body))
 	return site
@@ -413,7 +414,11 @@ func TestTracedSiteUnderALibrary(t *testing.T) {
 //line /mod/example.com/library@v1.0.0/library.go:1
 
 func getInLibrary(client *http.Client, url string) func() {
-	return func() { must(client.Get(url)).Body.Close() }
+	return func() {
+		resp, err := client.Get(url)
+		must(0, err)
+		must(0, resp.Body.Close())
+	}
 }
 
 func getEachInLibrary(client *http.Client, url string) func(*int) {

@@ -6,6 +6,8 @@ import (
 	"database/sql"
 	"maps"
 	"net"
+	"regexp"
+	"runtime"
 	"runtime/trace"
 	"strings"
 	"testing"
@@ -95,7 +97,9 @@ func writeThree(tx pgx.Tx) error {
 	return nil
 }
 
-func transact(ctx context.Context, pool *pgxpool.Pool) error { return pgx.BeginFunc(ctx, pool, writeThree) }
+func transact(ctx context.Context, pool *pgxpool.Pool) error {
+	return pgx.BeginFunc(ctx, pool, writeThree)
+}
 
 func TestTraceOfPgx(t *testing.T) {
 	pool := must(pgxpool.New(t.Context(), needServer(t, "WAITBENCH_POSTGRES")))
@@ -138,8 +142,14 @@ type slowHealth struct {
 }
 
 func (slowHealth) Check(context.Context, *healthpb.HealthCheckRequest) (*healthpb.HealthCheckResponse, error) {
+	// A call whose reply is there before its caller blocks is no wait.
+	blocked := regexp.MustCompile(`\[select.*\n.*waitOnHeader`)
+	dump := make([]byte, 1<<20)
+	for !blocked.Match(dump[:runtime.Stack(dump, true)]) {
+		runtime.Gosched()
+	}
 	for range 3 {
-		time.Sleep(10 * ms)
+		time.Sleep(ms)
 	}
 	return &healthpb.HealthCheckResponse{}, nil
 }
