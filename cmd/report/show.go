@@ -53,7 +53,7 @@ func readRun(ctx context.Context, cmd *cli.Command, path string) (*suite.Run, er
 	case len(run.Findings)+len(run.Wrong) == 0:
 		return nil, fmt.Errorf("%s has no results of the scenarios; for other benchmarks use report compare", file.File)
 	case run.Foreign > 0:
-		printMessages(cmd, fmt.Sprintf("%s: left out %d results that are not of the scenarios; report compare shows them",
+		printMessages(cmd, fmt.Sprintf("%s: left out %d results of other benchmarks; report compare shows them",
 			file.File, run.Foreign))
 	}
 	return run, nil

@@ -116,8 +116,8 @@ func (f *Finding) isHeadline() bool { return f.Scenario.Topic.Suite == bench.Hea
 // to its waits and its figures; any other has the figures first.
 func (f *Finding) section() []render.Block {
 	if f.isHeadline() {
-		return slices.Concat(f.heading(3), f.code(javaScript, loopGo), f.timeline(), f.tables(), f.explanation(),
-			f.code(plainGo))
+		return slices.Concat(f.heading(3), f.code(javaScript, loopGo), f.timeline(), f.tables(),
+			f.explanation(), f.code(plainGo))
 	}
 	return slices.Concat(f.heading(3), f.tables(), f.explanation(), f.foldedCode())
 }
@@ -133,15 +133,15 @@ func (f *Finding) foldedClaims() render.Block {
 
 // about says how to read the figures, and where they come from.
 func (run *Run) about(source string) []render.Block {
-	origin := "Every figure comes from one run"
+	advice := "Compare figures within one run: on a shared machine they move between runs."
 	if source != "" {
-		origin += ", kept in " + source
+		advice = "The samples are kept in " + source + ". " + advice
 	}
 	return []render.Block{
 		render.Heading{Level: 2, Text: aboutTitle, Linked: true},
 		figureLegend[run.clock()],
 		render.Paragraph(claimLegend),
-		render.Paragraph(origin + ". Compare figures within it: on a shared machine they move between runs."),
+		render.Paragraph(advice),
 		run.machine(),
 	}
 }

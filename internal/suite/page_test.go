@@ -82,7 +82,8 @@ func TestPage(t *testing.T) {
 		t.Errorf("%d scenarios show their JavaScript, want the 3 headlines", got)
 	}
 	// A headline leads from its code to its timeline and its figures.
-	if !regexp.MustCompile(`(?s)### TwoWaits[^#]*func twoWaitsAll\([^#]*twowaits\.svg[^#]*2\.0× faster`).MatchString(page) {
+	headline := regexp.MustCompile(`(?s)### TwoWaits[^#]*func twoWaitsAll\([^#]*twowaits\.svg[^#]*2\.0× faster`)
+	if !headline.MatchString(page) {
 		t.Error("TwoWaits lacks its code, timeline or figure, or has them out of order")
 	}
 	for _, picture := range []string{"fanout.svg", "fanout-peak-memory.svg"} {
