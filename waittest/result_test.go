@@ -69,6 +69,24 @@ func TestRoundsAndCriticalPath(t *testing.T) {
 				together(1, func(int) { wait(e, "second", 5*ms) })
 			})
 		}, 2, "second"},
+		{"retries that drift apart", func(e *waittest.Env) {
+			together(3, func(i int) {
+				for range 3 {
+					wait(e, "try", 50*ms)
+					time.Sleep(time.Second + time.Duration(i)*60*ms)
+				}
+			})
+		}, 3, ""},
+		{"goroutines that take turns, with pauses", func(e *waittest.Env) {
+			turns := time.NewTicker(100 * ms)
+			defer turns.Stop()
+			together(3, func(int) {
+				for range 3 {
+					<-turns.C
+					wait(e, "item", 50*ms)
+				}
+			})
+		}, 9, "item"},
 		{"cache calls", func(e *waittest.Env) {
 			var wg sync.WaitGroup
 			wg.Go(func() { wait(e, "search", 900*ms) })

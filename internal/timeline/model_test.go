@@ -57,15 +57,33 @@ func naiveRounds(waits []Wait) int {
 			isStarters, isSiblings := v.Goroutine == w.Starter && !v.Open, v.Starter == w.Starter && v.Start < v.End
 			return w.Starter != 0 && v.End <= w.Start && (isStarters || isSiblings)
 		}
+		endedLast := func(v Wait) bool { return v.Start < v.End && v.End == last }
+		isStranger := func(v Wait) bool { return endedLast(v) && v.Starter != w.Starter }
+		isApart := last < w.Start && !isNew && !wentOn && wasAbreast(waits[:i], w.Goroutine) &&
+			!slices.ContainsFunc(waits, isStranger)
 		round[i] = 1
 		for j, v := range waits[:i] {
-			endedLast := v.Start < v.End && v.End == last
-			if endedLast || isOwn(v) && (!wentOn || v.End == w.Start) || isNew && isKin(v) {
+			isChilds := v.Starter == w.Goroutine && v.Start < v.End && v.End <= w.Start
+			byTime := isApart && isChilds || !isApart && endedLast(v)
+			if byTime || isOwn(v) && (!wentOn || v.End == w.Start) || isNew && isKin(v) {
 				round[i] = max(round[i], round[j]+1)
 			}
 		}
 	}
 	return slices.Max(round)
+}
+
+// wasAbreast reports whether a wait of the goroutine overlaps another of its family.
+func wasAbreast(waits []Wait, goroutine int) bool {
+	for i, w := range waits {
+		for j, v := range waits {
+			overlap := i != j && max(v.Start, w.Start) < min(v.End, w.End)
+			if overlap && w.Goroutine == goroutine && w.Starter != 0 && v.Starter == w.Starter {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func naivePeak(waits []Wait) int {

@@ -15,9 +15,10 @@ import (
 // in a row or together. If some of the second ended just as it began, only they
 // count: a goroutine that runs callbacks serves many chains of waits at once.
 //
-// A goroutine's first wait, if it begins when none has just ended, also follows
-// the ended waits of its starter and of the others that its starter started. The
-// wait that ended last may then be a stranger's, which ended during the pause.
+// After a pause, the wait that ended last may be a stranger's. So a goroutine's
+// first wait then also follows those of its starter and its siblings. And one
+// that has waited beside a sibling follows the goroutines that it started, in
+// place of a sibling that ended last.
 //
 // A wait that has parts counts for as many rounds as they take.
 func (t Timeline) Rounds() int {
@@ -44,31 +45,39 @@ func (t Timeline) flatRounds(within []int) int {
 		round       = make([]int, len(waits))
 		all         progress
 		byGoroutine = make(map[int]progress)
-		byStarter   = make(map[int]int) // the highest round that has ended
+		kin         = newFamilies()
+		lastStarter int // of the waits that ended last, or 0 if they differ in it
 	)
 	sweep(intervals(waits), func(i int) {
 		w := &waits[i]
 		own, hasOwn := byGoroutine[w.Goroutine]
-		follows := own.highest
+		follows, paused := max(all.last, own.highest), all.end < w.Start
 		switch {
-		case own.end == w.Start:
-			follows = own.last
-		case !hasOwn && all.end < w.Start:
-			follows = max(byGoroutine[w.Starter].highest, byStarter[w.Starter])
+		case hasOwn && own.end == w.Start:
+			follows = max(all.last, own.last)
+		case paused && !hasOwn:
+			follows = max(all.last, byGoroutine[w.Starter].highest, kin.byStarter[w.Starter].highest)
+		case paused && kin.abreast[w.Goroutine] && lastStarter == w.Starter:
+			follows = max(own.highest, kin.byStarter[w.Goroutine].highest)
 		}
-		round[i] = max(within[i], 1) + max(all.last, follows)
+		round[i] = max(within[i], 1) + follows
 		rounds = max(rounds, round[i])
+		kin.start(w)
 	}, func(i int) {
 		w := &waits[i]
 		if w.Goroutine != 0 && !w.Open {
 			byGoroutine[w.Goroutine] = byGoroutine[w.Goroutine].with(w.End, round[i])
 		}
-		if w.Starter != 0 && w.End > w.Start {
-			byStarter[w.Starter] = max(byStarter[w.Starter], round[i])
+		kin.end(w, round[i])
+		if w.End == w.Start {
+			return
 		}
-		if w.End > w.Start {
-			all = all.with(w.End, round[i])
+		if w.End > all.end {
+			lastStarter = w.Starter
+		} else if w.Starter != lastStarter {
+			lastStarter = 0
 		}
+		all = all.with(w.End, round[i])
 	})
 	return rounds
 }
