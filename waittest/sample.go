@@ -25,6 +25,10 @@ const maxRuns = 100
 // It is a variable so that tests do not depend on the speed of the machine.
 var repeatTime = time.Second
 
+// variedFactor lengthens repeatTime for runs that mostly differ. The worst of fewer
+// is better, so a sample that a busy machine cut short makes the next look slow.
+const variedFactor = 5
+
 // takeSample runs f several times.
 func takeSample(b *testing.B, f func(*Env), opts []Option) sample {
 	b.Helper()
@@ -91,7 +95,7 @@ func (s sample) overlaps(t sample) bool {
 func repeat(b *testing.B, run func() Result, procs int) sample {
 	b.Helper()
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(procs))
-	deadline := time.Now().Add(repeatTime)
+	start := time.Now()
 	first := run()
 	size := max(first.Waits, 1)
 	few, many := min(500/size, 20), min(max(5000/size, 10), maxRuns)
@@ -107,8 +111,11 @@ func repeat(b *testing.B, run func() Result, procs int) sample {
 			s.varies = true
 			differing++
 		}
-		mostlyAlike := 2*differing < s.runs
-		if s.runs >= many || mostlyAlike && s.runs >= few || time.Now().After(deadline) {
+		enough, limit := many, variedFactor*repeatTime
+		if mostlyAlike := 2*differing < s.runs; mostlyAlike {
+			enough, limit = few, repeatTime
+		}
+		if s.runs >= enough || time.Since(start) > limit {
 			break
 		}
 	}
