@@ -4,18 +4,15 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
-	"strings"
-
-	"golang.org/x/exp/trace"
 )
 
 // A Go execution trace knows nothing of requests. It says when each goroutine
 // blocked, made a system call, or started or woke another, and with what stack.
 // The files gotrace_*.go work out the rest:
 //
+//	event       what happened, as package trace decodes it
 //	origin      whose code a frame is
 //	stack       what a stack shows a goroutine to be doing
 //	wait        which of those doings make up one wait
@@ -56,38 +53,6 @@ func readExecutionTrace(in io.Reader) (Recording, error) {
 
 const cutOffNote = "it is cut off. Go writes a trace in parts of about a second, " +
 	"and only the whole parts are used; let the program call trace.Stop, or the download finish"
-
-// read follows the events of one trace.
-func (t *tracker) read(in io.Reader) (err error) {
-	defer func() {
-		// Package trace panics on some damage, such as a reference to a missing string.
-		if p := recover(); p != nil {
-			err = damagedTrace(fmt.Errorf("%v", p))
-		}
-	}()
-	events, err := trace.NewReader(in)
-	if err != nil {
-		return damagedTrace(err)
-	}
-	for {
-		event, err := events.ReadEvent()
-		if err == io.EOF { //nolint:errorlint // a wrapped io.EOF is a trace that ends too soon
-			return nil
-		}
-		if err != nil {
-			return damagedTrace(err)
-		}
-		t.follow(&event)
-	}
-}
-
-func damagedTrace(err error) error {
-	cause, _, _ := strings.Cut(err.Error(), "\n") // the parser's whole state may follow
-	if strings.Contains(cause, "unsupported") {
-		return fmt.Errorf("cannot read this execution trace: %s. If a newer Go wrote it, update report", cause)
-	}
-	return fmt.Errorf("the execution trace is damaged: %s. Record it again, and copy it as a binary file", cause)
-}
 
 // A trace begins with a header such as "go 1.26 trace\x00\x00\x00".
 const (

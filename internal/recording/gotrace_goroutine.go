@@ -63,7 +63,7 @@ func (t *tracker) goroutine(id trace.GoID) *tracedGoroutine {
 	return g
 }
 
-func (t *tracker) follow(e *trace.Event) {
+func (t *tracker) follow(e *traceEvent) {
 	t.now = e.Time()
 	switch e.Kind() {
 	case trace.EventSync:
@@ -71,18 +71,18 @@ func (t *tracker) follow(e *trace.Event) {
 	case trace.EventStateTransition:
 		change := e.StateTransition()
 		if change.Resource.Kind == trace.ResourceGoroutine {
-			t.transition(e, &change)
+			t.transition(&e.Event, &change)
 		}
 	case trace.EventTaskBegin:
-		t.beginTask(t.goroutine(e.Goroutine()), e.Task())
+		t.beginTask(t.goroutine(e.Goroutine()), e.task)
 	case trace.EventTaskEnd:
-		t.endTask(e.Task().ID)
+		t.endTask(e.task.ID)
 	case trace.EventRegionBegin:
-		if r := t.tasks[e.Region().Task]; r != nil {
+		if r := t.tasks[e.task.ID]; r != nil {
 			t.goroutine(e.Goroutine()).enter(r)
 		}
 	case trace.EventRegionEnd:
-		if r := t.tasks[e.Region().Task]; r != nil {
+		if r := t.tasks[e.task.ID]; r != nil {
 			t.goroutine(e.Goroutine()).leave(r)
 		}
 	}

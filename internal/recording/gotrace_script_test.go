@@ -31,7 +31,7 @@ func (s script) add(by, of trace.GoID, from, to trace.GoState, reason, stack str
 	e := must(trace.MakeEvent(trace.EventConfig[trace.StateTransition]{
 		Time: s.now + 1000, Kind: trace.EventStateTransition, Goroutine: by, Stack: change.Stack, Details: change,
 	}))
-	s.follow(&e)
+	s.follow(&traceEvent{Event: e})
 }
 
 func (s script) wakes(stack string) { s.add(1, 2, trace.GoWaiting, trace.GoRunnable, "", stack) }

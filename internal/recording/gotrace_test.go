@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"runtime/trace"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -117,6 +118,29 @@ func TestTraceCutOff(t *testing.T) {
 	for _, size := range []int{traceHeaderSize, traceHeaderSize + 1, 100} {
 		if r := readTrace(t, data[:size]); len(r.Requests) > 0 || !saysCutOff(r) {
 			t.Errorf("the first %d bytes gave %+v", size, r)
+		}
+	}
+}
+
+// TestLongTrace has many batches of events. With -race, it checks that they may be followed as others are decoded.
+func TestLongTrace(t *testing.T) {
+	const tasks = 20_000
+	r := readTrace(t, record(t, func() {
+		for i := range tasks {
+			ctx, task := trace.NewTask(t.Context(), strconv.Itoa(i))
+			done := make(chan struct{})
+			go trace.WithRegion(ctx, "close", func() { close(done) })
+			<-done
+			task.End()
+		}
+	}))
+	r.Requests = slices.DeleteFunc(r.Requests, func(r Request) bool { return len(r.Waits) > 0 }) // of earlier tests
+	if len(r.Requests) != tasks {
+		t.Fatalf("got %d requests, want %d", len(r.Requests), tasks)
+	}
+	for i, req := range r.Requests {
+		if req.Kind != strconv.Itoa(i) {
+			t.Fatalf("request %d is of the kind %q", i, req.Kind)
 		}
 	}
 }
