@@ -22,7 +22,8 @@ of requests in which none needs another's answer, and a dropped promise.`,
 var all bool // -all
 
 func init() {
-	Analyzer.Flags.BoolVar(&all, "all", false, "also report loops that may write, a few quick queries, and doubtful cases")
+	Analyzer.Flags.BoolVar(&all, "all", false,
+		"also report loops that may write, a few quick queries, and doubtful cases")
 }
 
 func run(pass *analysis.Pass) (any, error) {

@@ -32,7 +32,7 @@ Examples:
   report find -all ./internal/store
   go test -trace trace.out ./server && report find -trace trace.out ./...`,
 		Flags: []cli.Flag{
-			&cli.BoolFlag{Name: "all", Usage: "also show loops that may write, a few quick queries in a row, and doubtful cases"},
+			&cli.BoolFlag{Name: "all", Usage: "also show loops that may write, a few quick queries, and doubtful cases"},
 			&cli.StringFlag{Name: "trace", Usage: "rank by the times in `FILE`, a Go execution trace"},
 			limit,
 			formatFlag("json"),

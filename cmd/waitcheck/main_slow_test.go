@@ -20,7 +20,8 @@ func TestVet(t *testing.T) {
 		t.Errorf("without -all: %v\n%s", err, out)
 	}
 	out, err := exec.Command("go", "vet", "-vettool="+tool, "-waitcheck.all", minor).CombinedOutput()
-	if want := "api.Client.Remove > api.Client.Do > http.Client.Do"; err == nil || !strings.Contains(string(out), want) {
+	const want = "api.Client.Remove > api.Client.Do > http.Client.Do"
+	if err == nil || !strings.Contains(string(out), want) {
 		t.Errorf("with -all: got error %v, want a finding with %q:\n%s", err, want, out)
 	}
 }

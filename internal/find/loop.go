@@ -86,7 +86,8 @@ func needsAny(f *flow.Func, exit *flow.Step, loop *flow.Block, waits []*flow.Ste
 // followsFailure reports whether exit is reached only by a pass that did not fail and go on to the next.
 func followsFailure(f *flow.Func, exit *flow.Step, loop *flow.Block) bool {
 	return slices.ContainsFunc(f.In(loop), func(s *flow.Step) bool {
-		return s.Index < exit.Index && s.Exit != nil && s.Exit.From == loop && s.Exit.Continues && s.Block.AfterError(loop)
+		continues := s.Exit != nil && s.Exit.From == loop && s.Exit.Continues
+		return continues && s.Index < exit.Index && s.Block.AfterError(loop)
 	})
 }
 
@@ -98,20 +99,13 @@ func loopFinding(f *flow.Func, loop *flow.Block, waits []*flow.Step) Finding {
 	usesItem := func(s *flow.Step) bool { return f.Needs(s, loop)[loop.Loop.Item] }
 	finding.doubtful = loop.Loop.Over == flow.Items && !slices.ContainsFunc(waits, usesItem) || finding.wait().Sometimes
 	finding.Shared = sharedByPasses(f, loop, waits)
+	opaque := slices.ContainsFunc(f.In(loop), func(s *flow.Step) bool { return s.Opaque })
+	givesUp := slices.ContainsFunc(f.In(loop), func(s *flow.Step) bool { return s.Exit != nil && s.Exit.Ends(loop) })
 	for i, s := range waits {
-		if s.Awaits && s.Unanswered && !isErrorUsed(f, loop) || hasOpaque(f.In(loop)) {
+		if opaque || s.Awaits && s.Unanswered && givesUp {
 			call := &finding.Calls[i]
-			call.Wait.Access = max(call.Wait.Access, wait.Unknown) // it is made for its effect
+			call.Wait.Access = max(call.Wait.Access, wait.Unknown) // the pass is made for its effect
 		}
 	}
 	return finding
-}
-
-// isErrorUsed reports whether loop does more on an error than give up.
-func isErrorUsed(f *flow.Func, loop *flow.Block) bool {
-	return !slices.ContainsFunc(f.In(loop), func(s *flow.Step) bool { return s.Exit != nil && s.Exit.Ends(loop) })
-}
-
-func hasOpaque(steps []*flow.Step) bool {
-	return slices.ContainsFunc(steps, func(s *flow.Step) bool { return s.Opaque })
 }

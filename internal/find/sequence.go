@@ -16,7 +16,8 @@ func sequences(f *flow.Func) []Finding {
 		for _, group := range groups(f, region) {
 			finding := newFinding(Sequence, group[0].Node.Pos(), group)
 			finding.Shared = sharedByCalls(group)
-			finding.conditional = slices.ContainsFunc(group, func(s *flow.Step) bool { return s.Block != group[0].Block })
+			inOtherBlock := func(s *flow.Step) bool { return s.Block != group[0].Block }
+			finding.conditional = slices.ContainsFunc(group, inOtherBlock)
 			finding.doubtful = !goTogether(group)
 			found = append(found, finding)
 		}

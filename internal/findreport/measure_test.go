@@ -15,8 +15,9 @@ const ms = time.Millisecond
 
 func finding(kind find.Kind, file string, lines ...int) find.Finding {
 	f := find.Finding{Kind: kind, InModule: file}
+	get := wait.Wait{Service: wait.HTTP, Access: wait.Read}
 	for _, line := range lines {
-		f.Calls = append(f.Calls, find.Call{Line: line, EndLine: line, Wait: wait.Wait{Service: wait.HTTP, Access: wait.Read}})
+		f.Calls = append(f.Calls, find.Call{Line: line, EndLine: line, Wait: get})
 	}
 	return f
 }
@@ -59,7 +60,7 @@ func TestMeasure(t *testing.T) {
 		"a namesake":        {loop, 8, inARow(other, other), Measurement{}},
 		"sequence":          {sequence, 1, inARow(first, second, next), Measurement{1, 2, 30 * ms, 20 * ms}},
 		"sequence, again":   {sequence, 8, inARow(first, next, first, next), Measurement{2, 4, 40 * ms, 20 * ms}},
-		"a drive letter":    {loop, 8, inARow("C:/x/a/page.go:10", "C:/x/a/page.go:10"), Measurement{1, 2, 20 * ms, 10 * ms}},
+		"a drive":           {loop, 8, inARow("C:/x/a/page.go:10", "C:/x/a/page.go:10"), Measurement{1, 2, 20 * ms, 10 * ms}},
 	} {
 		r := New([]find.Finding{test.finding}, Options{Limit: test.limit, Trace: test.trace})
 		if got := r.Entries[0].Measured; got != test.want {

@@ -81,7 +81,7 @@ func (s *search) sees(w Write) bool {
 		return false
 	}
 	// What both steps add to is bookkeeping, which either may do first.
-	return w.Mode != Kept || !slices.ContainsFunc(s.reader.Writes, func(own Write) bool { return own.Overlaps(w.Place) })
+	return w.Mode != Kept || !s.reader.writes(w.Place)
 }
 
 // back returns the writers that are seen, from the reader back to the step with the index first.
@@ -225,6 +225,8 @@ type inputsKey struct {
 }
 
 // Uses reports whether s reads or writes any part of place.
-func (s *Step) Uses(place Place) bool {
-	return overlapsAny(place, s.Reads) || slices.ContainsFunc(s.Writes, func(w Write) bool { return w.Overlaps(place) })
+func (s *Step) Uses(place Place) bool { return overlapsAny(place, s.Reads) || s.writes(place) }
+
+func (s *Step) writes(place Place) bool {
+	return slices.ContainsFunc(s.Writes, func(w Write) bool { return w.Overlaps(place) })
 }

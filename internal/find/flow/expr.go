@@ -20,7 +20,7 @@ type value struct {
 }
 
 func (v *value) add(part value) {
-	v.reads = append(v.reads[:len(v.reads):len(v.reads)], part.reads...)
+	v.reads = append(slices.Clip(v.reads), part.reads...)
 	v.clues |= part.clues
 }
 

@@ -124,7 +124,8 @@ func (f *Func) modeOutside(step *Step, w Write, r Ref, reads []Ref, guards []mem
 }
 
 func addRef(refs []Ref, r Ref) []Ref {
-	if slices.ContainsFunc(refs, func(old Ref) bool { return old.covers(r) && (old.Mode == r.Mode || old.Mode == Reset) }) {
+	implies := func(old Ref) bool { return old.covers(r) && (old.Mode == r.Mode || old.Mode == Reset) }
+	if slices.ContainsFunc(refs, implies) {
 		return refs
 	}
 	return append(refs, r)

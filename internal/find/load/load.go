@@ -113,8 +113,7 @@ func list(ctx context.Context, dir string, patterns []string) (*program, error) 
 		return nil, loadError([]error{err})
 	}
 	if len(roots) == 0 {
-		return nil, fmt.Errorf("no packages match %s; run it in a Go module, as in: report find ./...",
-			strings.Join(patterns, " "))
+		return nil, fmt.Errorf("no packages match %s; run report find in a Go module", strings.Join(patterns, " "))
 	}
 
 	p := &program{fset: token.NewFileSet()}

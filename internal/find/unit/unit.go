@@ -132,9 +132,16 @@ func asLibrary(s *flow.Summary, fn *types.Func) *flow.Summary {
 	if n := len(s.Wait.Path); n > 1 {
 		s.Wait.Path = s.Wait.Path[n-1:]
 	}
-	// The constructor of a client can often be told to look for credentials, and seldom is.
-	if wait.FirstWord(fn.Name()) == "new" && fn.Signature().Recv() == nil {
-		s.Wait = wait.Wait{}
+	switch wait.FirstWord(fn.Name()) {
+	case "new": // a client's constructor can often be told to look for credentials, and seldom is
+		if fn.Signature().Recv() == nil {
+			s.Wait = wait.Wait{}
+		}
+	case "get", "list", "search", "describe", "find", "count", "scan":
+		// These are the operations of an SDK, which may send them all by POST, or through one function.
+		if fn.Exported() && s.Wait.Waits() && s.Wait.Access != wait.Read && wait.AccessOf(fn.Name()) == wait.Read {
+			s.Wait.Access, s.Wait.Sure = wait.Read, false
+		}
 	}
 	return s
 }

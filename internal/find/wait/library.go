@@ -44,6 +44,7 @@ var library = []entry{
 	{"github.com/jinzhu/gorm", "DB Association", "*", None, 0},
 	{"go.mongodb.org/", "Collection", "Find FindOne Aggregate Distinct *Count*", Database, Read},
 	{"go.mongodb.org/", "Collection", "Insert* Update* Delete* Replace* FindOneAnd* BulkWrite Drop", Database, Write},
+	{"go.mongodb.org/", "SingleResult Cursor", "*", None, 0}, // part of the call that made them
 	{"github.com/gocql/gocql", "Query", "Scan MapScan Iter", Database, Read},
 	{"github.com/gocql/gocql", "Query", "Exec *CAS", Database, Write},
 	{"github.com/gomodule/redigo/", "Conn", "Do", Cache, Unknown},

@@ -13,7 +13,7 @@ import (
 var c *api.Client
 
 func appends(ids []string) (items []api.Item, _ error) {
-	for _, id := range ids { // want `an HTTP request.*api.Client.Item > api.Client.Do > http.Client.Do.*N/8.*SetLimit\(8\)`
+	for _, id := range ids { // want `api.Client.Item > api.Client.Do > http.Client.Do.*N/8.*SetLimit\(8\)`
 		item, err := c.Item(id)
 		if err != nil {
 			return nil, err
