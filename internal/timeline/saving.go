@@ -19,10 +19,11 @@ const maxReplays = 100
 // all its parts. The pause after the last of them is computing, and stays. This
 // is what puts a series in the shadow of a slower call.
 //
-// The exception is a goroutine that goes on from its own previous wait, with no
-// other ending in between, or just a fellow worker's. Unless it is the main one,
-// which is where others are joined, it needs only that wait. So does the main
-// one in the midst of a series.
+// One exception is background work, which nothing needs. The other is a
+// goroutine that goes on from its own previous wait, with no other ending in
+// between, or just a fellow worker's. Unless it is the main one, which is where
+// others are joined, it needs only that wait. So does the main one in the midst
+// of a series.
 type plan struct {
 	Timeline
 	parts [][]int // by parent
@@ -44,15 +45,16 @@ type need struct {
 
 func newPlan(t Timeline, parts [][]int, runs []run) *plan {
 	p := &plan{Timeline: t, parts: parts, ends: make([][]end, len(parts)), needs: make([]need, len(t.Waits))}
-	repeats := make([]bool, len(t.Waits))
+	repeated := make([]*Wait, len(t.Waits)) // by wait, the one before it in its run
 	for _, r := range runs {
-		for _, i := range r.waits[1:] {
-			repeats[i] = true
+		for k, i := range r.waits[1:] {
+			repeated[i] = &t.Waits[r.waits[k]]
 		}
 	}
+	background := t.background()
 	for parent, waits := range parts {
 		if len(waits) > 0 {
-			p.addLevel(parent, repeats)
+			p.addLevel(parent, repeated, background)
 		}
 	}
 	return p
@@ -64,7 +66,7 @@ type job struct {
 	stack     string
 }
 
-func (p *plan) addLevel(parent int, repeats []bool) {
+func (p *plan) addLevel(parent int, repeated []*Wait, background map[int]bool) {
 	var (
 		whole    = p.whole(parent)
 		parts    = p.parts[parent]
@@ -85,8 +87,12 @@ func (p *plan) addLevel(parent int, repeats []bool) {
 		i := parts[k]
 		w := &p.Waits[i]
 		p.needs[i] = need{ended: len(p.ends[parent]), only: none}
+		alone := isBranch(w)
+		if before := repeated[i]; before != nil {
+			alone = before.Goroutine == w.Goroutine // or else it waited for its turn
+		}
 		own, ok := previous[w.Goroutine]
-		if ok && p.Waits[own].End <= w.Start && (repeats[i] || isBranch(w)) {
+		if ok && alone && p.Waits[own].End <= w.Start {
 			if last.End <= p.Waits[own].End || jobs[job{w.Goroutine, last.Stack}] {
 				p.needs[i].only = own
 			}
@@ -95,7 +101,8 @@ func (p *plan) addLevel(parent int, repeats []bool) {
 	}, func(k int) {
 		// As on the critical path, what another goroutine gave up on holds up nothing.
 		w := &p.Waits[parts[k]]
-		if !w.Open && w.End <= whole.End && (!w.Unfinished || w.Goroutine == whole.Goroutine) {
+		abandoned := w.Open || w.End > whole.End || w.Unfinished && w.Goroutine != whole.Goroutine
+		if !abandoned && !background[parts[k]] {
 			p.ends[parent] = append(p.ends[parent], end{parts[k], w.End})
 			last = w
 		}

@@ -92,12 +92,13 @@ func likenessByLine(w *Wait) Likeness {
 func (t Timeline) findRuns(parts [][]int, limit int) [][]run {
 	var runs []run
 	inRun := make([]bool, len(t.Waits))
+	lives := t.lives()
 	for _, waits := range parts {
 		if len(waits) < minSeries {
 			continue
 		}
 		waits = slices.DeleteFunc(slices.Clone(waits), func(i int) bool { return t.Waits[i].Open })
-		loops := t.runsAmong(waits, likenessOf, limit)
+		loops := t.runsAmong(waits, likenessOf, lives, limit)
 		for _, r := range loops {
 			for _, i := range r.waits {
 				inRun[i] = true
@@ -105,20 +106,22 @@ func (t Timeline) findRuns(parts [][]int, limit int) [][]run {
 		}
 		waits = slices.DeleteFunc(waits, func(i int) bool { return inRun[i] || t.Waits[i].Stack == "" })
 		runs = append(runs, loops...)
-		runs = append(runs, t.runsAmong(waits, likenessByLine, limit)...)
+		runs = append(runs, t.runsAmong(waits, likenessByLine, lives, limit)...)
 	}
 	return groupBy(runs, func(r run) Likeness { return likenessOf(&t.Waits[r.waits[0]]) })
 }
 
 // runsAmong returns the runs among some waits of one parent.
-func (t Timeline) runsAmong(waits []int, likeness func(*Wait) Likeness, limit int) []run {
+func (t Timeline) runsAmong(waits []int, likeness func(*Wait) Likeness, lives map[int]life, limit int) []run {
 	var runs []run
 	for _, like := range groupBy(waits, func(i int) Likeness { return likeness(&t.Waits[i]) }) {
-		rows := t.rowsOf(like)
-		// Workers that each make a run share the limit.
+		rows := t.rowsOf(like, lives)
+		// Workers that each make a run share the limit. A saving is the most
+		// that could be had, so their shares are rounded up.
 		lanes := len(like)
 		if limit > 0 && len(rows) > 0 {
-			lanes = max(limit/Peak(pick(t.Waits, slices.Concat(rows...))), 1)
+			workers := Peak(pick(t.Waits, slices.Concat(rows...)))
+			lanes = 1 + (limit-1)/workers
 		}
 		for _, row := range rows {
 			runs = append(runs, run{t.Waits[row[0]].Parent, row, lanes})
@@ -127,11 +130,14 @@ func (t Timeline) runsAmong(waits []int, likeness func(*Wait) Likeness, limit in
 	return runs
 }
 
-// rowsOf returns those of some like waits that are in a row: all of them, even
-// if each has a goroutine of its own, or else stretches of one goroutine's.
-func (t Timeline) rowsOf(like []int) [][]int {
+// rowsOf returns those of some like waits that are in a row: all of them, if
+// their goroutines take turns, or else stretches of one goroutine's.
+func (t Timeline) rowsOf(like []int, lives map[int]life) [][]int {
+	if len(like) < minSeries {
+		return nil
+	}
 	rows := t.stretches(like)
-	if len(like) < minSeries || len(rows) == 1 && len(rows[0]) == len(like) {
+	if len(rows) == 1 && len(rows[0]) == len(like) && t.takeTurns(like, lives) {
 		return rows
 	}
 	rows = nil
@@ -139,6 +145,21 @@ func (t Timeline) rowsOf(like []int) [][]int {
 		rows = append(rows, t.stretches(own)...)
 	}
 	return rows
+}
+
+// takeTurns reports whether it is more than chance that some waits do not
+// overlap, as it is for the quick calls of workers. Either each of their
+// goroutines is done before the next begins, or the waits follow one another
+// with hardly a pause, as at a lock.
+func (t Timeline) takeTurns(row []int, lives map[int]life) bool {
+	for k, i := range row[1:] {
+		before, g := t.Waits[row[k]].Goroutine, t.Waits[i].Goroutine
+		if g != before && lives[g].start < lives[before].end {
+			whole := t.Waits[row[len(row)-1]].End - t.Waits[row[0]].Start
+			return sum(t.durations(row)) >= whole-whole/10
+		}
+	}
+	return true
 }
 
 // stretches returns each stretch of waits that overlap none of the others, if

@@ -69,6 +69,11 @@ func TestSeries(t *testing.T) {
 	ten := func() []span { return calls("a", 10, 0, 10, 10) }
 	open, canceled := call("watch", 0, 100), call("watch", 0, 100)
 	open.Open, open.Unfinished, canceled.Unfinished = true, true, true
+	worker := func(goroutine int, fetched, save time.Duration) []span {
+		return on(goroutine, call("fetch", 0, fetched), call("save", save, save+5))
+	}
+	cutShort := calls("nap", 4, 0, 30, 30)
+	cutShort[3].End, cutShort[3].Open, cutShort[3].Unfinished = 100*ms, true, true
 	tests := []struct {
 		name     string
 		timeline Timeline
@@ -100,6 +105,12 @@ func TestSeries(t *testing.T) {
 			"a 10×1 100ms>10ms 20ms; b 4×1 80ms>20ms 0s"},
 		{"an open wait casts none", request(100, ten(), one(open)), 0, "a 10×1 100ms>10ms 90ms"},
 		{"nor does a canceled one", request(100, on(1, ten()...), on(2, canceled)), 0, "a 10×1 100ms>10ms 90ms"},
+		{"nor a heartbeat", request(100, on(1, ten()...), on(2, calls("ping", 14, 3, 1, 7)...)), 0,
+			"a 10×1 100ms>10ms 90ms; ping 14×1 14ms>1ms 0s"},
+		{"nor a loop that is cut short", request(100, on(1, ten()...), on(2, cutShort...)), 0,
+			"a 10×1 100ms>10ms 90ms; nap 3×1 90ms>30ms 0s"},
+		{"a busy loop that ends does", request(100, on(1, ten()...), on(2, calls("b", 3, 0, 25, 25)...)), 0,
+			"a 10×1 100ms>10ms 25ms; b 3×1 75ms>25ms 0s"},
 
 		{"nested", request(120, one(call("rpc", 0, 110, ten()...))), 0, "a 10×1 100ms>10ms 90ms"},
 		{"nested, half in a shadow", request(120, one(call("rpc", 0, 110, ten()...), call("slow", 0, 100))), 0,
@@ -113,8 +124,16 @@ func TestSeries(t *testing.T) {
 
 		{"goroutines that take turns", request(30, on(2, call("a", 0, 10)), on(3, call("a", 10, 20)),
 			on(4, call("a", 20, 30))), 0, "a 3×1 30ms>10ms 20ms"},
+		{"turns with pauses", request(50, on(2, call("a", 0, 10)), on(3, call("a", 20, 30)),
+			on(4, call("a", 40, 50))), 0, "a 3×1 30ms>10ms 20ms"},
+		{"turns at a lock", request(25, worker(2, 10, 10), worker(3, 10, 15), worker(4, 10, 20)), 0,
+			"save 3×1 15ms>5ms 10ms"},
+		{"apart by chance", request(35, worker(2, 10, 10), worker(3, 20, 20), worker(4, 30, 30)), 0, ""},
+		{"workers apart by chance", request(100, on(2, calls("a", 3, 0, 1, 40)...),
+			on(3, calls("a", 3, 10, 1, 40)...)), 0, "a 3×2 6ms>2ms 2ms"},
 		{"workers", request(100, on(2, ten()...), on(3, ten()...)), 0, "a 10×2 100ms>10ms 90ms"},
 		{"workers share the limit", request(100, on(2, ten()...), on(3, ten()...)), 4, "a 10×2 100ms>50ms 50ms"},
+		{"or one that does not divide", request(100, on(2, ten()...), on(3, ten()...)), 3, "a 10×2 100ms>50ms 50ms"},
 		{"workers out of step", request(150, on(2, calls("a", 3, 0, 10, 50)...), on(3, calls("a", 3, 5, 20, 50)...)), 0,
 			"a 3×2 75ms>25ms 35ms"},
 		{"a pipeline", request(160, on(2, calls("a", 3, 0, 50, 50)...), on(3, calls("b", 3, 50, 10, 50)...)), 0,

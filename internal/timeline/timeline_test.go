@@ -131,7 +131,8 @@ func TestRoundsAndPeak(t *testing.T) {
 		{"instant after a wait", spans(0, 1, 1, 1, 1, 1), 2, 1},
 	}
 	for _, tt := range tests {
-		if rounds, peak := (Timeline{Waits: tt.waits, Main: 1}).Rounds(), Peak(tt.waits); rounds != tt.rounds || peak != tt.peak {
+		rounds, peak := (Timeline{Waits: tt.waits, Main: 1}).Rounds(), Peak(tt.waits)
+		if rounds != tt.rounds || peak != tt.peak {
 			t.Errorf("%s: %d rounds, peak %d; want %d, %d", tt.name, rounds, peak, tt.rounds, tt.peak)
 		}
 	}
