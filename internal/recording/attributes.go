@@ -2,6 +2,9 @@ package recording
 
 import (
 	"cmp"
+	"math"
+	"strconv"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -77,3 +80,26 @@ func (s *scalar) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	*s = scalar(token.String())
 	return nil
 }
+
+// An integer is the whole part of a JSON number, which may be in quotes.
+type integer int64
+
+func (n *integer) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	var text scalar
+	if err := text.UnmarshalJSONFrom(d); err != nil || text == "" {
+		return err
+	}
+	// A float64 cannot hold a time in nanoseconds exactly, so it comes second.
+	if exact, err := strconv.ParseInt(string(text), 10, 64); err == nil {
+		*n = integer(exact)
+		return nil
+	}
+	near, err := strconv.ParseFloat(string(text), 64)
+	if err != nil || !(math.Abs(near) < math.MaxInt64) {
+		return strconv.ErrSyntax
+	}
+	*n = integer(near)
+	return nil
+}
+
+func (n integer) microseconds() time.Duration { return time.Duration(n) * time.Microsecond }

@@ -50,18 +50,23 @@ func describe(name string, role role, a attributes) call {
 	case isSQL(name):
 		return describeQuery(name, attributes{statement: name})
 	case role == client:
-		return call{action: plainName(name), host: a.host}
+		host, _ := splitURL(a.host)
+		return call{action: plainName(name), host: host}
 	}
 	return call{action: plainName(name)}
 }
 
+// namedGroup matches a value in a route that is a regular expression, as Django's
+// may be. Its question mark would be taken for the start of a query.
+var namedGroup = regexp.MustCompile(`\(\?P?<(\w+)>[^)]*\)`)
+
 func describeHTTP(name string, role role, a attributes) call {
 	host, path := splitURL(cmp.Or(a.url, a.path))
 	if host == "" && a.host != "" {
-		host = a.host
-		if a.port != "" && !strings.Contains(host, ":") {
-			host += ":" + a.port
+		if a.port != "" && !strings.Contains(a.host, ":") {
+			a.host += ":" + a.port
 		}
+		host, _ = splitURL(a.host)
 	}
 	if role == server {
 		host = "" // one server has many names
@@ -73,6 +78,9 @@ func describeHTTP(name string, role role, a attributes) call {
 	if route == "" || route == "/" {
 		c.path = plainPath(path)
 		return c
+	}
+	if strings.HasPrefix(route, "^") || strings.HasSuffix(route, "$") {
+		route = namedGroup.ReplaceAllString(strings.Trim(route, "^$"), "{$1}")
 	}
 	_, c.path = splitURL("/" + strings.TrimPrefix(strings.TrimPrefix(route, c.action+" "), "/"))
 	c.routed = true
@@ -92,17 +100,23 @@ func routeInName(name string) string {
 	return ""
 }
 
+// userAndPassword matches what comes before a host. A password that was not
+// escaped may hold a slash, so what follows a colon and is no port is one too.
+var userAndPassword = regexp.MustCompile(`^([^/?#]*|[^/?#:\[]*:\d*[^\d/?#][^@]*)@`)
+
 // splitURL returns the host and path of a URL, which may lack a scheme or a host.
 // It does what url.Parse cannot do for one that is malformed: drop the password.
 func splitURL(s string) (host, path string) {
+	if scheme, rest, ok := strings.Cut(s, "://"); ok && !strings.ContainsAny(scheme, "/?#") {
+		s = rest
+	}
+	if strings.Contains(s, "@") {
+		s = userAndPassword.ReplaceAllLiteralString(s, "")
+	}
 	if i := strings.IndexAny(s, "?#"); i >= 0 {
 		s = s[:i]
 	}
-	if scheme, rest, ok := strings.Cut(s, "://"); ok && !strings.Contains(scheme, "/") {
-		s = rest
-	}
 	host, path, _ = strings.Cut(s, "/")
-	host = host[strings.LastIndexByte(host, '@')+1:]
 	host = strings.TrimSuffix(strings.TrimSuffix(host, ":80"), ":443")
 	path, _, _ = strings.Cut(path, ";") // a session's id
 	return host, "/" + path
@@ -142,12 +156,16 @@ func isValue(segment string) bool {
 
 var number = regexp.MustCompile(`\b([0-9a-fA-F]{8}[0-9a-fA-F-]*|\d+)\b`)
 
-// plainName returns a span's name without the URLs' queries and the numbers in it.
+// plainName returns a span's name without its numbers. It ends where a URL's query
+// or a quotation begins, since nothing says for sure where those end.
 func plainName(name string) string {
 	if name == "" {
 		return "(no name)"
 	}
-	if !strings.ContainsAny(name, "0123456789/?") {
+	if i := strings.IndexAny(name, `?'"`); i >= 0 {
+		name = name[:i] + "?"
+	}
+	if !strings.ContainsAny(name, "0123456789/") {
 		return name
 	}
 	words := strings.Fields(name)
@@ -157,7 +175,6 @@ func plainName(name string) string {
 			words[i] = host + plainPath(path)
 			continue
 		}
-		word, _, _ = strings.Cut(word, "?")
 		words[i] = number.ReplaceAllLiteralString(word, placeholder)
 	}
 	return strings.Join(words, " ")

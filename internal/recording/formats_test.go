@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -133,6 +134,7 @@ func TestFormatsAsPeopleSaveThem(t *testing.T) {
 {"level":"info","traceId":"0a","timestamp":"2026-01-02","data":{"name":7},"id":5}
 {"Resource":[],"ScopeMetrics":[{"Metrics":[{"Name":"m"}]}]}
 `
+	jsonNumber := regexp.MustCompile(`":(\d+)`)
 	forms := map[string]func(string) string{
 		"plain": func(s string) string { return s },
 		"gzip":  zipped,
@@ -147,6 +149,9 @@ func TestFormatsAsPeopleSaveThem(t *testing.T) {
 		"with the rest":  func(s string) string { return s + jaegerText + otlpText },
 		"among logs":     func(s string) string { return logs + s + logs },
 		"with a prefix":  func(s string) string { return "web-1 | " + s },
+		"quoted numbers": func(s string) string { return jsonNumber.ReplaceAllString(s, `":"$1"`) },
+		"with fractions": func(s string) string { return jsonNumber.ReplaceAllString(s, `":$1.0`) },
+		"padded kinds":   strings.NewReplacer(`"CLIENT"`, `" CLIENT "`, `"server"`, `"server "`).Replace,
 		"far from start": func(s string) string { return strings.Repeat(" ", 70_000) + s },
 	}
 	for format, text := range samples {
@@ -209,6 +214,7 @@ func TestBadFiles(t *testing.T) {
 		`{"name":"package","data":5}`: "To record one",
 		"\x1f\x8bno":                  "gzip",
 		`{"resourceSpans":[,]}`:       "line 1: the JSON is damaged",
+		`[{"traceId":"a","id":"1","timestamp":"soon"}]`: `line 1: the value at "/timestamp"`,
 		strings.Replace(otlpText, `"1020000000"`, `"soon"`, 1): `line 7: the value at ` +
 			`"/resourceSpans/0/scopeSpans/0/spans/1/startTimeUnixNano"`,
 	} {

@@ -1,8 +1,6 @@
 package recording
 
 import (
-	"time"
-
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -35,8 +33,8 @@ func (s *jaegerSpan) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 			Trace string `json:"traceID"`
 			ID    string `json:"spanID"`
 		} `json:"references"`
-		Start    float64 `json:"startTime"`
-		Duration float64 `json:"duration"`
+		Start    integer `json:"startTime"`
+		Duration integer `json:"duration"`
 		Tags     []struct {
 			Key   string `json:"key"`
 			Value scalar `json:"value"`
@@ -51,11 +49,11 @@ func (s *jaegerSpan) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	for _, tag := range raw.Tags {
 		a.set(tag.Key, tag.Value)
 	}
-	role, start := roleOf(a.kind), microseconds(raw.Start)
+	role, start := roleOf(a.kind), raw.Start.microseconds()
 	s.process = raw.ProcessID
 	s.span = span{
 		trace: raw.Trace, id: raw.ID, parent: raw.Parent,
-		start: start, end: start + microseconds(raw.Duration),
+		start: start, end: start + raw.Duration.microseconds(),
 		role: role, service: raw.Process.Service, call: describe(raw.Name, role, a),
 	}
 	// A span that only follows from another is no part of it.
@@ -66,9 +64,6 @@ func (s *jaegerSpan) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	}
 	return nil
 }
-
-// microseconds keeps the whole part exact, which a product of floats would not.
-func microseconds(n float64) time.Duration { return time.Duration(n) * time.Microsecond }
 
 func (t jaegerTrace) appendTo(spans []span) []span {
 	for _, s := range t.Spans {

@@ -55,6 +55,7 @@ func (o *object) isSpan() bool {
 func (set *spanSet) read(text io.Reader) (notes []string, err error) {
 	objects := newScanner(text)
 	before, damaged, firstDamage := set.count, 0, 0
+	var cause error // of the first damage, in case no span can be read
 	cutOff := false
 	for objects.seek() {
 		var o object
@@ -62,7 +63,7 @@ func (set *spanSet) read(text io.Reader) (notes []string, err error) {
 		for _, s := range o.spans() {
 			set.add(s)
 		}
-		wrong, wrongType := errors.AsType[*json.SemanticError](err)
+		_, wrongType := errors.AsType[*json.SemanticError](err)
 		switch {
 		case set.count > maxSpans:
 			return nil, errTooManySpans
@@ -72,11 +73,10 @@ func (set *spanSet) read(text io.Reader) (notes []string, err error) {
 		case errors.Is(err, io.ErrUnexpectedEOF) || objects.err != nil:
 			cutOff = true
 		case wrongType && o.isBatch():
-			return nil, fmt.Errorf("line %d: the value at %q is of the wrong type; correct it, or export the trace again",
-				objects.line, wrong.JSONPointer)
+			return nil, explain(err, objects.line)
 		case o.isBatch() || o.isSpan():
 			if damaged == 0 {
-				firstDamage = objects.line
+				firstDamage, cause = objects.line, explain(err, objects.line)
 			}
 			damaged++
 		}
@@ -87,7 +87,7 @@ func (set *spanSet) read(text io.Reader) (notes []string, err error) {
 	case objects.err != nil && !errors.Is(objects.err, io.ErrUnexpectedEOF):
 		return nil, objects.err
 	case set.count == before && damaged > 0:
-		return nil, fmt.Errorf("line %d: the JSON is damaged before its first span; export the trace again", firstDamage)
+		return nil, cause
 	case set.count == before:
 		return nil, errUnknownFormat
 	}
@@ -101,4 +101,13 @@ func (set *spanSet) read(text io.Reader) (notes []string, err error) {
 	}
 	set.damaged = set.damaged || damaged > 0 || cutOff
 	return notes, nil
+}
+
+// explain words an error of decoding. It leaves out the value, which may be a secret.
+func explain(err error, line int) error {
+	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
+		return fmt.Errorf("line %d: the value at %q is of the wrong type; correct it, or export the trace again",
+			line, wrong.JSONPointer)
+	}
+	return fmt.Errorf("line %d: the JSON is damaged before its first span; export the trace again", line)
 }

@@ -2,7 +2,6 @@ package recording
 
 import (
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -53,8 +52,8 @@ func (s *otlpSpan) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 		Parent     string          `json:"parentSpanId"`
 		Name       string          `json:"name"`
 		Kind       scalar          `json:"kind"`
-		Start      nanoseconds     `json:"startTimeUnixNano"`
-		End        nanoseconds     `json:"endTimeUnixNano"`
+		Start      integer         `json:"startTimeUnixNano"`
+		End        integer         `json:"endTimeUnixNano"`
 		Attributes []otlpAttribute `json:"attributes"`
 	}
 	if err := json.UnmarshalDecode(d, &raw); err != nil {
@@ -70,19 +69,6 @@ func (s *otlpSpan) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 		s.end = untimed
 	}
 	return nil
-}
-
-// nanoseconds is a time that OTLP gives as a number, or more often as a string.
-type nanoseconds int64
-
-func (n *nanoseconds) UnmarshalJSONFrom(d *jsontext.Decoder) error {
-	var text scalar
-	if err := text.UnmarshalJSONFrom(d); err != nil || text == "" {
-		return err
-	}
-	value, err := strconv.ParseInt(string(text), 10, 64)
-	*n = nanoseconds(value)
-	return err
 }
 
 func (e otlpExport) isPresent() bool {

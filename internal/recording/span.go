@@ -30,7 +30,9 @@ const (
 
 // roleOf reads a kind of span, under any format's name for it or by OTLP's number.
 func roleOf(kind string) role {
-	switch strings.TrimPrefix(strings.ToLower(kind), "span_kind_") {
+	kind = strings.ToLower(strings.TrimSpace(kind))
+	kind, _, _ = strings.Cut(kind, ".") // 2.0 is the same JSON number as 2
+	switch strings.TrimPrefix(kind, "span_kind_") {
 	case "server", "2":
 		return server
 	case "client", "3":

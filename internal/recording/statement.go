@@ -18,6 +18,7 @@ var (
 )
 
 func describeQuery(name string, a attributes) call {
+	a.database = strings.ToLower(a.database)
 	if !slices.Contains(keyStores, a.database) {
 		for _, text := range []string{a.statement, name} {
 			statement := plainSQL(text, a.database)
@@ -49,7 +50,7 @@ var (
 )
 
 // isSQL reports whether a span is named after a whole statement.
-func isSQL(name string) bool { return strings.Count(name, " ") > 1 && sqlInName.MatchString(name) }
+func isSQL(name string) bool { return strings.ContainsAny(name, " \n") && sqlInName.MatchString(name) }
 
 // firstWord returns the letters that s starts with, in upper case.
 func firstWord(s string) string {
@@ -99,11 +100,14 @@ const (
 )
 
 var (
-	dollarQuote = regexp.MustCompile(`^\$[A-Za-z_]*\$`)
-	oracleQuote = regexp.MustCompile(`^[nN]?[qQ]'`)
+	dollarQuote = regexp.MustCompile(`^\$([\pL_][\pL\d_]*)?\$`)
+	// quotePrefix matches a word that says what kind of text is in the quotes after it.
+	quotePrefix = regexp.MustCompile(`(?i)^([benrx]|_\w+)$`)
+	uuid        = regexp.MustCompile(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`) // CQL's have no quotes
 )
 
 // nextToken returns the length and class of the token that text starts with.
+// Where the end of a literal is in doubt, all the rest is taken for it.
 func nextToken(text string) (int, tokenClass) {
 	through := func(from int, closer string) int {
 		if i := strings.Index(text[from:], closer); i >= 0 {
@@ -118,10 +122,10 @@ func nextToken(text string) (int, tokenClass) {
 		return through(2, "\n"), space
 	case strings.HasPrefix(text, "/*"):
 		return through(2, "*/"), space
-	case c == '\'' || c == '"':
+	case strings.HasPrefix(text, `'''`), strings.HasPrefix(text, `"""`): // BigQuery's may hold single ones
+		return len(text), literal
+	case c == '\'' || c == '"' || c == '`':
 		return quotedToken(text)
-	case c == '`':
-		return through(1, "`"), kept
 	case c == '$' && dollarQuote.MatchString(text):
 		quote := dollarQuote.FindString(text)
 		return through(len(quote), quote), literal
@@ -130,8 +134,12 @@ func nextToken(text string) (int, tokenClass) {
 	}
 	n := len(text) - len(strings.TrimLeftFunc(text, isWordRune))
 	switch word := text[:n]; {
-	case strings.HasPrefix(text[n:], "'") && oracleQuote.MatchString(text):
-		return len(text), literal // it has a delimiter of its own
+	case n > 0 && strings.HasPrefix(text[n:], "'") && !quotePrefix.MatchString(word):
+		return len(text), literal // Oracle's q'[...]', or an apostrophe in a comment or a name
+	case strings.EqualFold(word, "identified"):
+		return len(text), literal // Oracle's passwords have no quotes
+	case strings.HasPrefix(text[n:], "-") && uuid.MatchString(text):
+		return len(uuid.FindString(text)), literal
 	case strings.EqualFold(word, "true"), strings.EqualFold(word, "false"):
 		return n, literal
 	}
@@ -151,6 +159,8 @@ func quotedToken(text string) (int, tokenClass) {
 			i++
 		case quote == '"':
 			return i + 1, quoted
+		case quote == '`':
+			return i + 1, kept
 		default:
 			return i + 1, literal
 		}
@@ -163,11 +173,14 @@ func isIdentifier(before []byte, after, database string) bool {
 	if strings.HasPrefix(database, "postgres") || strings.HasPrefix(after, ".") {
 		return true
 	}
-	tail := strings.ToUpper(string(before[max(len(before)-len("UPDATE "), 0):]))
+	tail := strings.ToUpper(string(before[max(len(before)-len("DISTINCT FROM "), 0):]))
+	if tail == "DISTINCT FROM " || strings.HasSuffix(tail, "FROM ") && strings.HasPrefix(after, ")") {
+		return false // a comparison, or an argument as of TRIM
+	}
 	leads := []string{".", "FROM ", "JOIN ", "INTO ", "UPDATE "}
 	return slices.ContainsFunc(leads, func(lead string) bool { return strings.HasSuffix(tail, lead) })
 }
 
 func isDigit(c byte) bool      { return '0' <= c && c <= '9' }
 func isWordRune(r rune) bool   { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
-func isNumberRune(r rune) bool { return r == '.' || r == '-' || isWordRune(r) } // CQL's UUIDs have no quotes
+func isNumberRune(r rune) bool { return r == '.' || r == '-' || isWordRune(r) }

@@ -13,8 +13,8 @@ type zipkinSpan struct {
 	Parent   string            `json:"parentId"`
 	Name     string            `json:"name"`
 	Kind     string            `json:"kind"`
-	Start    float64           `json:"timestamp"`
-	Duration float64           `json:"duration"`
+	Start    integer           `json:"timestamp"`
+	Duration integer           `json:"duration"`
 	Local    zipkinEndpoint    `json:"localEndpoint"`
 	Remote   zipkinEndpoint    `json:"remoteEndpoint"`
 	Tags     map[string]scalar `json:"tags"`
@@ -41,10 +41,10 @@ func (z *zipkinSpan) addTo(set *spanSet) {
 		a.host = cmp.Or(a.host, z.Remote.Service)
 	}
 
-	start := microseconds(z.Start)
+	start := z.Start.microseconds()
 	s := span{
 		trace: z.Trace, id: z.ID, parent: z.Parent,
-		start: start, end: start + microseconds(z.Duration),
+		start: start, end: start + z.Duration.microseconds(),
 		role: role, service: z.Local.Service, call: describe(z.Name, role, a),
 	}
 	if z.Start == 0 {
