@@ -65,6 +65,41 @@ func (a *attributes) set(key string, value scalar) {
 	}
 }
 
+// read sets an attribute to the next value of d.
+func (a *attributes) read(key string, d *jsontext.Decoder) error {
+	if a.field(key) == nil {
+		return d.SkipValue()
+	}
+	var value scalar
+	err := value.UnmarshalJSONFrom(d)
+	a.set(key, value)
+	return err
+}
+
+// UnmarshalJSONFrom reads an object that has a member for each attribute.
+func (a *attributes) UnmarshalJSONFrom(d *jsontext.Decoder) error {
+	return members(d, func(key string) error { return a.read(key, d) })
+}
+
+// members calls readValue with each name in an object. It skips any other value.
+func members(d *jsontext.Decoder, readValue func(name string) error) error {
+	if d.PeekKind() != '{' {
+		return d.SkipValue()
+	}
+	if _, err := d.ReadToken(); err != nil {
+		return err
+	}
+	for {
+		name, err := d.ReadToken()
+		if err != nil || name.Kind() == '}' {
+			return err
+		}
+		if err := readValue(name.String()); err != nil {
+			return err
+		}
+	}
+}
+
 // A scalar is a JSON string or number as text, and empty for any other value.
 // Exporters disagree on which to use for a kind, a port or a time.
 type scalar string

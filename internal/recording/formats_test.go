@@ -63,20 +63,28 @@ const (
 `
 )
 
-func stdoutText() string {
+// stdoutText is in the form of OpenTelemetry 1.48, or in that of earlier versions.
+func stdoutText(earlier bool) string {
 	var text strings.Builder
 	add := func(id, parent, kind int, name, service string, start, end int, pairs ...string) {
 		attribute := func(key, value string) string {
-			return fmt.Sprintf(`{"Key":%q,"Value":{"Type":"STRING","Value":%q}}`, key, value)
+			if earlier {
+				return fmt.Sprintf(`{"Key":%q,"Value":{"Type":"STRING","Value":%q}}`, key, value)
+			}
+			return fmt.Sprintf(`{%q:%q}`, key, value)
 		}
-		var list []string
+		resource := attribute("service.name", service)
+		if earlier {
+			resource = "[" + resource + "]"
+		}
+		list := []string{attribute("Value", "of the program's own")}
 		for i := 0; i < len(pairs); i += 2 {
 			list = append(list, attribute(pairs[i], pairs[i+1]))
 		}
 		at := func(ms int) string { return time.UnixMilli(int64(ms)).UTC().Format(time.RFC3339Nano) }
 		fmt.Fprintf(&text, `{"Name":%q,"SpanContext":{"TraceID":"0a","SpanID":"%016x"},"Parent":{"SpanID":"%016x"},
-	"SpanKind":%d,"StartTime":%q,"EndTime":%q,"Attributes":[%s],"Events":null,"Resource":[%s]}`+"\n",
-			name, id, parent, kind, at(start), at(end), strings.Join(list, ","), attribute("service.name", service))
+	"SpanKind":%d,"StartTime":%q,"EndTime":%q,"Attributes":[%s],"Events":null,"Resource":%s}`+"\n",
+			name, id, parent, kind, at(start), at(end), strings.Join(list, ","), resource)
 	}
 	add(4, 3, 3, "q", "users", 1030, 1050, "db.query.text", "SELECT a FROM u WHERE n = $1")
 	add(3, 2, 2, "GET", "users", 1020, 1060, "http.method", "GET", "http.route", "GET /users/:name")
@@ -85,7 +93,10 @@ func stdoutText() string {
 	return text.String()
 }
 
-var samples = map[string]string{"otlp": otlpText, "jaeger": jaegerText, "zipkin": zipkinText, "stdout": stdoutText()}
+var samples = map[string]string{
+	"otlp": otlpText, "jaeger": jaegerText, "zipkin": zipkinText,
+	"stdout": stdoutText(false), "earlier stdout": stdoutText(true),
+}
 
 const sampleOutline = `web page 100
   GET users/users/:name 10-70
@@ -192,7 +203,7 @@ func TestCutOff(t *testing.T) {
 		}
 	}
 
-	whole := zipped(stdoutText())
+	whole := zipped(stdoutText(false))
 	got, err := readText(whole[:len(whole)-4])
 	if err != nil || outline(got) != sampleOutline || len(got.Notes) != 1 {
 		t.Errorf("gzip: %v %q\n%s", err, got.Notes, outline(got))

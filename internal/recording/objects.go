@@ -57,8 +57,9 @@ func (set *spanSet) read(text io.Reader) (notes []string, err error) {
 	before, damaged, firstDamage := set.count, 0, 0
 	var cause error // of the first damage, in case no span can be read
 	cutOff := false
+	var o object // too large to allocate for each span
 	for objects.seek() {
-		var o object
+		o = object{}
 		err := objects.decode(&o)
 		for _, s := range o.spans() {
 			set.add(s)

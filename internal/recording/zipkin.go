@@ -1,23 +1,19 @@
 package recording
 
-import (
-	"cmp"
-	"maps"
-	"slices"
-)
+import "cmp"
 
 // A zipkinSpan is a span in Zipkin's JSON, version 2.
 type zipkinSpan struct {
-	Trace    string            `json:"traceId"`
-	ID       string            `json:"id"`
-	Parent   string            `json:"parentId"`
-	Name     string            `json:"name"`
-	Kind     string            `json:"kind"`
-	Start    integer           `json:"timestamp"`
-	Duration integer           `json:"duration"`
-	Local    zipkinEndpoint    `json:"localEndpoint"`
-	Remote   zipkinEndpoint    `json:"remoteEndpoint"`
-	Tags     map[string]scalar `json:"tags"`
+	Trace    string         `json:"traceId"`
+	ID       string         `json:"id"`
+	Parent   string         `json:"parentId"`
+	Name     string         `json:"name"`
+	Kind     string         `json:"kind"`
+	Start    integer        `json:"timestamp"`
+	Duration integer        `json:"duration"`
+	Local    zipkinEndpoint `json:"localEndpoint"`
+	Remote   zipkinEndpoint `json:"remoteEndpoint"`
+	Tags     attributes     `json:"tags"`
 }
 
 type zipkinEndpoint struct {
@@ -29,10 +25,7 @@ func (z *zipkinSpan) addTo(set *spanSet) {
 	if z.Trace == "" || z.ID == "" || z.Start == 0 && z.Local.Service == "" {
 		return
 	}
-	var a attributes
-	for _, key := range slices.Sorted(maps.Keys(z.Tags)) {
-		a.set(key, z.Tags[key])
-	}
+	a := z.Tags
 	// Zipkin names a database or a host only as the other end of the call.
 	role := roleOf(z.Kind)
 	if role == client && a.method == "" && isDatabase(z.Remote.Service) {
