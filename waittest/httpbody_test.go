@@ -100,6 +100,12 @@ func TestHTTPStreams(t *testing.T) {
 			must(io.ReadFull(body, make([]byte, 2)))
 			time.Sleep(50 * ms)
 		}, shape{260 * ms, 1, 1, 1}, 210 * ms, false},
+		{"closed just before its next piece", func(get func() io.ReadCloser) {
+			body := get()
+			time.Sleep(90 * ms)
+			body.Close()
+			time.Sleep(time.Second)
+		}, shape{1100 * ms, 1, 1, 1}, 10 * ms, false},
 		{"still being read", func(get func() io.ReadCloser) {
 			go func() { drain(t, get(), 5) }()
 			time.Sleep(250 * ms)

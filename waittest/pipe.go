@@ -96,9 +96,16 @@ func (c *clientConn) beginRead() {
 	case c.transport == 0:
 		c.transport = currentGoroutine()
 	case c.span == timeline.Span{}:
-	case c.interim, currentGoroutine() != c.transport:
+	case c.interim, !c.transportReads():
 		c.span.Resume()
 	}
+}
+
+// transportReads reports whether the caller is the transport's reader, or a
+// goroutine that it started: since Go 1.27 one drains a body that was closed early.
+func (c *clientConn) transportReads() bool {
+	entry := stackDump(false)
+	return goroutineOf(entry) == c.transport || parentOf(entry) == c.transport
 }
 
 // Close cancels the context of the server's end. Left to itself, a server
