@@ -20,8 +20,8 @@ type forest struct {
 	orphans int // spans that should have had a parent in the recording
 }
 
-func newForest(spans []span) *forest {
-	nodes := distinct(spans)
+func newForest(nodes []*node) *forest {
+	nodes = distinct(nodes)
 	ids := newIndex(nodes)
 	f := new(forest)
 	missing := map[string]*node{} // stand-ins, by id
@@ -55,15 +55,9 @@ func newForest(spans []span) *forest {
 	return f
 }
 
-// distinct returns a node for each span in order of start. An exporter that
+// distinct returns each span once, in order of start. An exporter that
 // tries again, or a file that is given twice, repeats spans.
-func distinct(spans []span) []*node {
-	store := make([]node, len(spans))
-	nodes := make([]*node, len(spans))
-	for i, s := range spans {
-		store[i].span = s
-		nodes[i] = &store[i]
-	}
+func distinct(nodes []*node) []*node {
 	compare := func(a, b *node) int {
 		if a.start != b.start {
 			return cmp.Compare(a.start, b.start)

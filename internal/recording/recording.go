@@ -86,12 +86,12 @@ func head(in *bufio.Reader) []byte {
 	return b
 }
 
-// Recording returns what the files hold.
+// Recording returns what the files hold. Call it once, after the last Read.
 func (r *Reader) Recording() Recording {
 	spans := r.spans.recording()
 	return Recording{
 		Requests: slices.Concat(r.found.Requests, spans.Requests),
 		Notes:    slices.Concat(r.found.Notes, spans.Notes),
-		Damaged:  r.found.Damaged || r.spans.damaged,
+		Damaged:  r.found.Damaged || spans.Damaged,
 	}
 }

@@ -50,7 +50,7 @@ var errTooManySpans = fmt.Errorf("there are over %d spans; give fewer files, or 
 
 // A spanSet gathers spans, which come in any order, into their traces.
 type spanSet struct {
-	traces  [][]span // in order of first sight
+	traces  [][]*node // in order of first sight
 	index   map[string]int
 	count   int
 	untimed int
@@ -73,18 +73,20 @@ func (set *spanSet) add(s span) {
 		set.index[s.trace] = i
 		set.traces = append(set.traces, nil)
 	}
-	set.traces[i] = append(set.traces[i], s)
+	set.traces[i] = append(set.traces[i], &node{span: s})
 }
 
 // plainID returns an id without the case and padding in which formats differ.
 // The id of no span, all zeros, becomes empty.
 func plainID(id string) string { return strings.TrimLeft(strings.ToLower(id), "0") }
 
+// recording empties the set into a Recording.
 func (set *spanSet) recording() Recording {
-	var r Recording
+	r := Recording{Damaged: set.damaged}
 	orphans := 0
-	for _, spans := range set.traces {
-		f := newForest(spans)
+	for i, nodes := range set.traces {
+		set.traces[i] = nil // its memory serves for the waits of later traces
+		f := newForest(nodes)
 		orphans += f.orphans
 		r.Requests = append(r.Requests, f.requests()...)
 	}
@@ -96,5 +98,6 @@ func (set *spanSet) recording() Recording {
 		r.Notes = append(r.Notes, fmt.Sprintf(
 			"%d of the spans are left out, because they lack a time or end before they start", set.untimed))
 	}
+	*set = spanSet{}
 	return r
 }
