@@ -20,10 +20,11 @@ type call struct {
 
 func (c call) label() string {
 	label := c.action
-	for _, part := range []string{c.host + c.path, c.detail} {
-		if part != "" {
-			label += " " + part
-		}
+	if target := c.host + c.path; target != "" {
+		label += " " + target
+	}
+	if c.detail != "" {
+		label += " " + c.detail
 	}
 	return label
 }

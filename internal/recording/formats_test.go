@@ -134,7 +134,7 @@ func readText(text string) (Recording, error) {
 func zipped(text string) string {
 	var b bytes.Buffer
 	w := gzip.NewWriter(&b)
-	w.Write([]byte(text))
+	_, _ = w.Write([]byte(text)) // to memory
 	w.Close()
 	return b.String()
 }

@@ -41,13 +41,13 @@ func (o *object) isBatch() bool {
 			return true
 		}
 	}
-	isJaeger := o.jaegerTrace.TraceID != "" && o.jaegerTrace.Spans != nil
-	return isJaeger || o.otlpExport.isPresent() || o.Result.isPresent() || o.Trace.isPresent()
+	isJaeger := o.TraceID != "" && o.Spans != nil
+	return isJaeger || o.isPresent() || o.Result.isPresent() || o.Trace.isPresent()
 }
 
 // isSpan reports whether the object has begun as one span does.
 func (o *object) isSpan() bool {
-	return o.zipkinSpan.Trace != "" && o.zipkinSpan.ID != "" || o.SpanContext.SpanID != ""
+	return o.zipkinSpan.Trace != "" && o.ID != "" || o.SpanContext.SpanID != ""
 }
 
 // read adds the spans of all the JSON objects in some text. What lies between
