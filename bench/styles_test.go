@@ -23,6 +23,14 @@ func runVirtual(t *testing.T, c scenarios.Case) (s scenarios.Sample, err error) 
 	return s, err
 }
 
+// onOneThread is for a test that fires many timers in a bubble. A bubble's timers
+// share their state in the race detector, which crashes if two threads fire them
+// at once (go.dev/issue/78156).
+func onOneThread(t *testing.T) {
+	before := runtime.GOMAXPROCS(1)
+	t.Cleanup(func() { runtime.GOMAXPROCS(before) })
+}
+
 func mustLookUp(t *testing.T, clock scenarios.Clock, name string) scenarios.Case {
 	t.Helper()
 	c, ok := scenarios.Lookup(clock, name)
@@ -34,6 +42,7 @@ func mustLookUp(t *testing.T, clock scenarios.Clock, name string) scenarios.Case
 
 // sampleVirtual checks the value, the order of events and the limit.
 func TestVirtualClock(t *testing.T) {
+	onOneThread(t)
 	for _, s := range scenarios.All() {
 		for _, c := range s.Cases(scenarios.Virtual, scenarios.Engines) {
 			t.Run(c.Name(), func(t *testing.T) {
@@ -50,6 +59,7 @@ func TestVirtualClock(t *testing.T) {
 }
 
 func TestFigures(t *testing.T) {
+	onOneThread(t)
 	for name, want := range map[string][]float64{
 		"BlockedTimer/engine=loop/style=blocking": {1000e6},
 		"BlockedTimer/engine=loop/style=worker":   {1e6},
@@ -86,6 +96,7 @@ func TestFigures(t *testing.T) {
 // These are measured only on the real clock, where the engine's own time could
 // hide a wait that is missing or out of turn.
 func TestWaitsAtScale(t *testing.T) {
+	onOneThread(t)
 	for _, name := range []string{"FanOut", "Doxbee", "Parallel"} {
 		s := *scenarioNamed(name)
 		s.Repeats = 0
