@@ -2,6 +2,7 @@ package waittest
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -44,7 +45,7 @@ var realCalls = []struct {
 // localCalls open a socket only to ask the kernel for its interfaces or routes.
 var localCalls = []string{"syscall.NetlinkRIB", "net.srcAddrs"}
 
-// fileRead is real I/O only if it parks, as on the pipe of a subprocess from
+// fileRead is real I/O if it parks, as on the pipe of a subprocess from
 // before the run. A read of a file on disk never does.
 const fileRead = "os.(*File).read"
 
@@ -56,15 +57,40 @@ var slowCalls = []string{
 	"net.cgoLookupHostIP",
 }
 
-// tooSlow is far more than a busy machine adds to one of slowCalls.
+// tooSlow is the length at which one of slowCalls has waited.
 const tooSlow = 100 * time.Millisecond
+
+// longStall is more than a busy machine or a CPU quota holds up a read.
+const longStall = time.Second
 
 // fileLoads read from a disk, however long that takes.
 var fileLoads = []string{"os.ReadFile", "time.read"}
 
-func isSlowCall(stack exptrace.Stack) bool {
-	g := goroutine{frames: tracedFrames(stack)}
-	return slices.ContainsFunc(slowCalls, g.calls) && !slices.ContainsFunc(fileLoads, g.calls)
+// A callTimer judges the system calls of one goroutine by their length.
+type callTimer struct {
+	slowRead bool // its last read of a file took tooSlow
+}
+
+// waited reports whether a call waited for another process. Its frames are
+// slow to get, and most calls are too quick to need them.
+//
+// A run may spend much of its time reading files, so a stall of the machine
+// will now and then fall in a read. It hardly falls in the next one too.
+func (t *callTimer) waited(took time.Duration, frames func() []runtime.Frame) bool {
+	slow := took >= tooSlow
+	if !slow && !t.slowRead {
+		return false
+	}
+	g := goroutine{frames: frames()}
+	if !slices.ContainsFunc(slowCalls, g.calls) || slices.ContainsFunc(fileLoads, g.calls) {
+		return false
+	}
+	if !g.calls(fileRead) {
+		return slow
+	}
+	again := slow && t.slowRead
+	t.slowRead = slow
+	return again || took >= longStall
 }
 
 // realCall says what real I/O event is, or returns "".

@@ -67,7 +67,7 @@ func TestSystemCalls(t *testing.T) {
 	}
 }
 
-// slowPipe returns a blocking descriptor, like standard input, that gives a byte five times a second.
+// slowPipe returns a blocking descriptor, like standard input, that gives a byte four times a second.
 func slowPipe(t *testing.T) *os.File {
 	var fds [2]int
 	if err := syscall.Pipe2(fds[:], syscall.O_CLOEXEC); err != nil {
@@ -77,7 +77,8 @@ func slowPipe(t *testing.T) *os.File {
 	t.Cleanup(func() { r.Close() })
 	go func() {
 		defer w.Close()
-		for range time.Tick(200 * ms) {
+		for {
+			time.Sleep(250 * ms)
 			if _, err := w.WriteString("a"); err != nil {
 				return
 			}

@@ -36,6 +36,7 @@ type tracedGoroutine struct {
 	starter *tracedCall // the go statement behind it, if inRun
 	parked  parking     // the last time
 	syscall parking     // the last that it entered
+	timer   callTimer   // of those
 	real    realWait    // the last that it made or was woken after, unless inRun
 }
 
@@ -98,7 +99,8 @@ func (g *tracedGoroutine) realWaitIn(event exptrace.Event) (did string, stack ex
 		return "waited on a real timer or pipe", event.Stack() // the scheduler wakes goroutines for those
 	}
 	_, from, _ := transition(event)
-	if from == exptrace.GoSyscall && event.Time().Sub(g.syscall.since) >= tooSlow && isSlowCall(g.syscall.stack) {
+	frames := func() []runtime.Frame { return tracedFrames(g.syscall.stack) }
+	if from == exptrace.GoSyscall && g.timer.waited(event.Time().Sub(g.syscall.since), frames) {
 		return blocked, g.syscall.stack
 	}
 	return realCall(event), event.Stack()
