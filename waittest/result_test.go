@@ -62,6 +62,16 @@ func TestRoundsAndCriticalPath(t *testing.T) {
 			withPauses(func() { wait(e, "item", 50*ms) })
 			together(2, func(int) { wait(e, "save", 50*ms) })
 		}, 21, "item save"},
+		{"background call between fan-outs and the function's own calls", func(e *waittest.Env) {
+			go wait(e, "audit", 2030*ms)
+			wait(e, "login", 50*ms)
+			withPauses(func() { together(2, func(int) { wait(e, "item", 50*ms) }) })
+			inARow(10, 50*ms)(e)
+		}, 31, "login a"},
+		{"background calls within a call before a pause", func(e *waittest.Env) {
+			go inARow(10, ms)(e)
+			withPauses(func() { wait(e, "item", 50*ms) })
+		}, 20, "item"},
 		{"chains with a pause and a new goroutine a step", func(e *waittest.Env) {
 			together(10, func(i int) {
 				together(1, func(int) { wait(e, "first", time.Duration(1+i)*10*ms) })

@@ -1,5 +1,7 @@
 package timeline
 
+import "time"
+
 // families follow the waits of siblings: goroutines that have the same Starter.
 // After a pause the times do not show what a wait follows, and kinship has to.
 type families struct {
@@ -13,6 +15,9 @@ type family struct {
 	inFlight int
 	newest   int // the goroutine that began a wait last
 	highest  int // of the rounds that have ended
+	recent   int // the highest of those that ended after the starter's last wait
+
+	starterEnd time.Duration // of that wait
 }
 
 func newFamilies() families {
@@ -34,11 +39,18 @@ func (fs families) start(w *Wait) {
 }
 
 func (fs families) end(w *Wait, round int) {
+	if children, ok := fs.byStarter[w.Goroutine]; ok && !w.Open {
+		children.recent, children.starterEnd = 0, w.End
+		fs.byStarter[w.Goroutine] = children
+	}
 	if w.Starter == 0 || w.End == w.Start {
 		return
 	}
 	f := fs.byStarter[w.Starter]
 	f.inFlight--
 	f.highest = max(f.highest, round)
+	if w.End > f.starterEnd {
+		f.recent = max(f.recent, round)
+	}
 	fs.byStarter[w.Starter] = f
 }

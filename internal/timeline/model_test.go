@@ -65,7 +65,9 @@ func naiveRounds(waits []Wait) int {
 		for j, v := range waits[:i] {
 			isChilds := v.Starter == w.Goroutine && v.Start < v.End && v.End <= w.Start
 			byTime := isApart && isChilds || !isApart && endedLast(v)
-			if byTime || isOwn(v) && (!wentOn || v.End == w.Start) || isNew && isKin(v) {
+			outlasts := func(u Wait) bool { return isOwn(u) && u.End >= v.End }
+			isRecent := last < w.Start && w.Goroutine != 0 && isChilds && !slices.ContainsFunc(waits[:i], outlasts)
+			if byTime || isOwn(v) && (!wentOn || v.End == w.Start) || isNew && isKin(v) || isRecent {
 				round[i] = max(round[i], round[j]+1)
 			}
 		}

@@ -15,10 +15,11 @@ import (
 // in a row or together. If some of the second ended just as it began, only they
 // count: a goroutine that runs callbacks serves many chains of waits at once.
 //
-// After a pause, the wait that ended last may be a stranger's. So a goroutine's
-// first wait then also follows those of its starter and its siblings. And one
-// that has waited beside a sibling follows the goroutines that it started, in
-// place of a sibling that ended last.
+// After a pause, the wait that ended last may be a stranger's. So a goroutine
+// then also follows what those that it started have ended since its last wait,
+// and its first wait follows those of its starter and its siblings. One that has
+// waited beside a sibling follows all that it started, in place of a sibling
+// that ended last.
 //
 // A wait that has parts counts for as many rounds as they take.
 func (t Timeline) Rounds() int {
@@ -59,6 +60,9 @@ func (t Timeline) flatRounds(within []int) int {
 			follows = max(all.last, byGoroutine[w.Starter].highest, kin.byStarter[w.Starter].highest)
 		case paused && kin.abreast[w.Goroutine] && lastStarter == w.Starter:
 			follows = max(own.highest, kin.byStarter[w.Goroutine].highest)
+		}
+		if paused {
+			follows = max(follows, kin.byStarter[w.Goroutine].recent)
 		}
 		round[i] = max(within[i], 1) + follows
 		rounds = max(rounds, round[i])
