@@ -10,7 +10,6 @@ import (
 	"net/http/pprof"
 	"net/url"
 	"regexp"
-	"runtime"
 	"runtime/trace"
 	"slices"
 	"strings"
@@ -43,10 +42,7 @@ func logIn(next http.Handler) http.HandlerFunc {
 
 // awaitHandlers returns when no handler of HTTP/2 is running. One may outlive its reply.
 func awaitHandlers() {
-	dump := make([]byte, 1<<20)
-	for bytes.Contains(dump[:runtime.Stack(dump, true)], []byte("runHandler")) {
-		runtime.Gosched()
-	}
+	awaitGoroutines(func(dump []byte) bool { return !bytes.Contains(dump, []byte("runHandler")) })
 }
 
 func TestTracedHandlers(t *testing.T) {
@@ -157,17 +153,15 @@ func TestTracedSubtests(t *testing.T) {
 
 // poll makes a request at each of three ticks, and then waits for a tick that does not come.
 func poll(ctx context.Context, s *httptest.Server, polled chan<- struct{}) {
-	ticker := time.NewTicker(time.Hour)
-	defer ticker.Stop()
 	for i := 0; ; i++ {
+		var tick <-chan time.Time
 		if i < 3 {
-			ticker.Reset(50 * time.Millisecond)
+			tick = timerFor("poll").C
 		} else {
-			ticker.Stop()
 			close(polled)
 		}
 		select {
-		case <-ticker.C:
+		case <-tick:
 			get(s.Client(), s.URL)
 		case <-ctx.Done():
 			return
@@ -210,11 +204,17 @@ func TestIdleGoroutines(t *testing.T) {
 
 // awaitBlock returns when a goroutine is blocked in a receive or a select, in or under function.
 func awaitBlock(function string) {
-	blocked := regexp.MustCompile(`\[(chan receive|select).*\n(.+\n)*.*\.` + function + `\(`)
-	dump := make([]byte, 1<<20)
-	for !blocked.Match(dump[:runtime.Stack(dump, true)]) {
-		runtime.Gosched()
-	}
+	awaitGoroutines(regexp.MustCompile(`\[(chan receive|select).*\n(.+\n)*.*\.` + function + `\(`).Match)
+}
+
+// timerFor returns a timer that fires once function is blocked. One that fired sooner would leave no sign.
+func timerFor(function string) *time.Timer {
+	timer := time.NewTimer(time.Hour)
+	go func() {
+		awaitBlock(function)
+		timer.Reset(time.Millisecond)
+	}()
+	return timer
 }
 
 func work(jobs <-chan int, done chan<- struct{}) {

@@ -24,6 +24,7 @@ import (
 // record returns an execution trace of this process while it runs f.
 func record(t testing.TB, f func()) []byte {
 	t.Helper()
+	awaitOthers()
 	var data bytes.Buffer
 	if err := trace.Start(&data); err != nil {
 		t.Skip("cannot record beside another trace:", err)
@@ -31,8 +32,23 @@ func record(t testing.TB, f func()) []byte {
 	func() {
 		defer trace.Stop()
 		f()
+		awaitOthers()
 	}()
 	return data.Bytes()
+}
+
+// awaitOthers returns when every other goroutine is blocked or has ended. One that
+// has said that it is done may not have ended, and would pass for one that goes on.
+func awaitOthers() {
+	awaitGoroutines(func(dump []byte) bool { return !bytes.Contains(dump, []byte(" [runnable")) })
+}
+
+// awaitGoroutines returns when ready accepts the stacks of all the goroutines.
+func awaitGoroutines(ready func(dump []byte) bool) {
+	dump := make([]byte, 1<<20)
+	for !ready(dump[:runtime.Stack(dump, true)]) {
+		runtime.Gosched()
+	}
 }
 
 func readTrace(t *testing.T, data []byte) Recording {

@@ -353,11 +353,10 @@ func TestTracedSQL(t *testing.T) {
 }
 
 func sleepInThreeWays(ctx context.Context) {
-	const d = 50 * time.Millisecond
-	time.Sleep(d)
-	<-time.After(d)
+	time.Sleep(time.Millisecond)
+	<-timerFor("sleepInThreeWays").C
 	select {
-	case <-time.After(d):
+	case <-timerFor("sleepInThreeWays").C:
 	case <-ctx.Done():
 	}
 }
