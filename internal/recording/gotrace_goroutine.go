@@ -76,7 +76,7 @@ func (t *tracker) follow(e *traceEvent) {
 	case trace.EventTaskBegin:
 		t.beginTask(t.goroutine(e.Goroutine()), e.task)
 	case trace.EventTaskEnd:
-		t.endTask(e.task.ID)
+		t.endTask(t.goroutine(e.Goroutine()), e.task.ID)
 	case trace.EventRegionBegin:
 		if r := t.tasks[e.task.ID]; r != nil {
 			t.goroutine(e.Goroutine()).enter(r)
@@ -135,6 +135,7 @@ func (t *tracker) act(g *tracedGoroutine, s *tracedStack) *tracedWait {
 	switch {
 	case s.betweenCalls:
 		t.endHandler(g)
+		g.tasks = nil // one may outlive its handler, but the next call is no part of it
 		g.serves, g.idleUntil, g.seenIdle = true, t.now, true
 		return nil
 	case s.inHandler || g.serves && len(s.frames) > 0: // a deep stack lacks its outer frames
@@ -203,7 +204,7 @@ func (t *tracker) start(g, parent *tracedGoroutine, s *tracedStack) {
 		return
 	}
 
-	g.request = t.requestOf(parent, s)
+	g.request = parent.requestAt(s)
 	g.routers = parent.routers + s.routers
 	g.startedAt, g.branch = parent.startedAt, parent.branch
 	if s.toUser > 0 {
@@ -220,12 +221,17 @@ func (t *tracker) exit(g *tracedGoroutine) {
 	delete(t.goroutines, g.id)
 }
 
-// requestOf returns the request that g works for as it does s.
-func (t *tracker) requestOf(g *tracedGoroutine, s *tracedStack) *tracedRequest {
+// requestAt returns the request that g works for as it does s.
+func (g *tracedGoroutine) requestAt(s *tracedStack) *tracedRequest {
 	g.dropEndedTasks()
 	if len(g.tasks) > 0 {
 		return g.tasks[len(g.tasks)-1]
 	}
+	return g.ownRequest(s)
+}
+
+// ownRequest is like requestAt, but ignores the tasks that g has entered.
+func (g *tracedGoroutine) ownRequest(s *tracedStack) *tracedRequest {
 	if g.request == nil {
 		g.request = &tracedRequest{scope: goroutineScope, main: g, start: g.idleUntil, fromStart: g.seenIdle}
 	}
@@ -281,9 +287,13 @@ func (t *tracker) beginTask(g *tracedGoroutine, task trace.Task) {
 	g.enter(r)
 }
 
-func (t *tracker) endTask(id trace.TaskID) {
+func (t *tracker) endTask(g *tracedGoroutine, id trace.TaskID) {
 	if r := t.tasks[id]; r != nil && r.task.ID == id {
 		r.end, r.ended = t.now, true
+		// A goroutine that has not waited may only have watched for the task's end.
+		if g.request == r && g.branch != nil && g.call != nil {
+			r.handedOver = g.branch.idleUntil
+		}
 	}
 	delete(t.tasks, id)
 }

@@ -30,6 +30,8 @@ type tracedRequest struct {
 	ended      bool // at end, if it is a task or a handler
 	brief      bool // it is one turn of its goroutine, and ends with its last wait
 
+	handedOver trace.Time // when main started the goroutine that finished this task for it, if one did
+
 	named   *tracedStack // the stack that it takes its kind from
 	routers int          // behind and in that stack
 	waits   []*tracedWait
@@ -77,6 +79,7 @@ func (t *tracker) requests(names traceNames) []*tracedRequest {
 	waits := slices.DeleteFunc(t.waits, func(w *tracedWait) bool {
 		return w.service == sleepService && !names.of(w).own // the runtime or a library keeps house
 	})
+	separateHandedOver(waits)
 	waits = separateTicks(waits)
 	separateLeftovers(waits)
 
@@ -107,6 +110,15 @@ func (t *tracker) closeOpenWaits() {
 	}
 }
 
+// separateHandedOver takes from each task the waits that its first goroutine made after handing it over.
+func separateHandedOver(waits []*tracedWait) {
+	for _, w := range waits {
+		if r := w.request; r.handedOver != 0 && w.goroutine == r.main && w.start > r.handedOver {
+			w.request = w.ownRequest
+		}
+	}
+}
+
 // isTick reports whether w only lets time pass until a goroutine's next turn.
 // A trace does not tell a ticker from a timer. But a ticker's loop does not end
 // by itself: it is still there when the trace ends, or is told to stop.
@@ -115,9 +127,11 @@ func (w *tracedWait) isTick() bool {
 	switch {
 	case w.service != sleepService:
 		return false
+	case w.request.scope != goroutineScope && w.request.main == g: // it holds up a task or a handler
+		return false
 	case s.isIn("runtime.chanrecv2"): // a range over the channel
 		return true
-	case s != g.pausedAt, w.request.scope != goroutineScope && w.request.main == g:
+	case s != g.pausedAt:
 		return false
 	case s.runsWhatIsTraced():
 		return g.blocked == s && s.isIn("runtime.selectgo")

@@ -109,6 +109,50 @@ func TestTracedTasks(t *testing.T) {
 	wantKinds(t, r, "order", "unrelated", "quick", "TestTracedTasks")
 }
 
+func TestTaskThatIsHandedOver(t *testing.T) {
+	r := readTrace(t, record(t, func() {
+		var wg sync.WaitGroup
+		finish := make(chan struct{})
+		for range 3 {
+			_, task := trace.NewTask(t.Context(), "job")
+			nap()
+			wg.Go(func() {
+				defer task.End()
+				nap()
+				<-finish
+			})
+			time.Sleep(time.Millisecond)
+		}
+		close(finish)
+		wg.Wait()
+	}))
+	wantWaits(t, r, "job", slices.Repeat([]string{"2 sleep in nap"}, 3)...)
+	wantOwnWaits(t, r, "3 sleep in TestTaskThatIsHandedOver.func1")
+}
+
+type taskStarter chan *trace.Task
+
+func (tasks taskStarter) ServeHTTP(_ http.ResponseWriter, r *http.Request) {
+	nap()
+	_, task := trace.NewTask(r.Context(), "job")
+	tasks <- task
+}
+
+func TestTaskThatOutlivesItsHandler(t *testing.T) {
+	tasks := make(taskStarter, 3)
+	s := startServer(t, "HTTP1", tasks.ServeHTTP)
+	r := readTrace(t, record(t, func() {
+		for range 3 { // on one connection
+			get(s.Client(), s.URL)
+		}
+		for range 3 {
+			(<-tasks).End()
+		}
+	}))
+	wantWaits(t, r, "taskStarter.ServeHTTP", slices.Repeat([]string{"1 sleep in nap"}, 3)...)
+	wantWaits(t, r, "job", "", "", "")
+}
+
 func sendMail(start chan struct{}) {
 	<-start
 	nap()

@@ -81,6 +81,18 @@ func TestReplyThatLeavesNoSign(t *testing.T) {
 	s.want(t, "2 HTTP in main.main")
 }
 
+func TestTicksThatHoldUpAHandler(t *testing.T) {
+	const caller = " main.serve:1 net/http.serverHandler.ServeHTTP:1"
+	for _, receive := range []string{"runtime.chanrecv1:1", "runtime.chanrecv2:1", "runtime.selectgo:1"} {
+		s := script{newTracker()}
+		for range 3 {
+			s.add(1, 1, trace.GoRunning, trace.GoWaiting, "", receive+caller)
+			s.add(trace.NoGoroutine, 1, trace.GoWaiting, trace.GoRunnable, "", "")
+		}
+		wantWaits(t, withoutFragments(s.finish(nil)), "main.serve", "3 sleep in main.serve")
+	}
+}
+
 func TestCanceledCall(t *testing.T) {
 	for waker, want := range map[string]bool{readLoop: false, "context.(*cancelCtx).cancel:1": true} {
 		s := script{newTracker()}

@@ -11,12 +11,13 @@ type tracedWait struct {
 	service    service
 	goroutine  *tracedGoroutine
 	request    *tracedRequest
+	ownRequest *tracedRequest // what request would be, but for tasks
 	start, end trace.Time
 	stack      *tracedStack // the step that stands for it
 	lastSend   *tracedStack
+	answer     *tracedStack // the step that took the beginning of the reply
 
 	opened   bool // it has had its openStep
-	answered bool
 	counts   bool // it is more than a write that nobody waits for
 	canceled bool
 	open     bool // at the end of the trace
@@ -44,7 +45,7 @@ func (t *tracker) waitFor(g *tracedGoroutine, s *tracedStack) *tracedWait {
 		default: // an idle read, or the rest of a reply after another wait: waits in a row stay in a row
 			return nil
 		}
-		if !w.answered && w.service == socketService {
+		if !w.answered() && w.service == socketService {
 			w.stack = s // the user's own code waits where it reads
 		}
 		t.count(w)
@@ -59,7 +60,8 @@ func (t *tracker) waitFor(g *tracedGoroutine, s *tracedStack) *tracedWait {
 }
 
 func (t *tracker) beginWait(g *tracedGoroutine, service service, s *tracedStack, start trace.Time) *tracedWait {
-	g.call = &tracedWait{service: service, goroutine: g, request: t.requestOf(g, s), start: start, end: start, stack: s}
+	g.call = &tracedWait{service: service, goroutine: g, request: g.requestAt(s), start: start, end: start, stack: s}
+	g.call.ownRequest = g.ownRequest(s)
 	return g.call
 }
 
@@ -72,7 +74,7 @@ func (t *tracker) count(w *tracedWait) {
 }
 
 func (w *tracedWait) send(s *tracedStack) {
-	if !w.answered {
+	if !w.answered() {
 		w.stack = s
 	}
 	w.lastSend = s
@@ -89,8 +91,8 @@ func (w *tracedWait) goesOnWith(s *tracedStack, now trace.Time) bool {
 	case s.service == httpService && shared < s.toUser: // the last reply came too soon to leave a sign
 		return false
 	case s.service == httpService || s.service == grpcService:
-		return !w.answered && lines >= 0 && (s.step != openStep || !w.opened)
-	case w.answered:
+		return !w.answered() && lines >= 0 && (s.step != openStep || !w.opened)
+	case w.answered():
 		// One call of a client may take several round trips: to connect, to log in,
 		// to prepare a statement and to run it. It moves forward through the client's code.
 		return lines > 0 && s.callers == w.lastSend.callers && shared >= s.callers
@@ -98,21 +100,26 @@ func (w *tracedWait) goesOnWith(s *tracedStack, now trace.Time) bool {
 	return w.counts || now.Sub(w.end) <= timeline.RealSlack
 }
 
-// repliesAt reports whether what s receives is a reply to w. On a bare socket, a
-// client reads further down the code than it writes. A server goes back up to read,
-// and is then idle.
+// repliesAt reports whether what s receives is a reply to w.
 func (w *tracedWait) repliesAt(s *tracedStack) bool {
-	if w.service != socketService {
+	// On a bare socket, a client reads further down the code than it writes.
+	// A server goes back up to read, and is then idle.
+	if w.service == socketService {
+		_, lines := s.fork(w.lastSend)
+		return lines >= 0
+	}
+	if !w.answered() {
 		return true
 	}
-	_, lines := s.fork(w.lastSend)
-	return lines >= 0
+	// A loop that makes a call for each row of an earlier reply goes back up for the next row.
+	shared, lines := s.fork(w.answer)
+	return lines >= 0 || shared >= s.toUser
 }
 
 // awaitsReaderAt reports whether s waits for another goroutine to read the reply
 // to w, as a client such as net/rpc does after it has written a request.
 func (w *tracedWait) awaitsReaderAt(s *tracedStack) bool {
-	if w.service != socketService || w.answered || !s.pauses() || s.toUser == 0 {
+	if w.service != socketService || w.answered() || !s.pauses() || s.toUser == 0 {
 		return false
 	}
 	shared, lines := s.fork(w.lastSend)
@@ -129,14 +136,16 @@ func (s *tracedStack) pauses() bool {
 func (w *tracedWait) took(s *tracedStack, start, end trace.Time, waker *tracedStack) {
 	sends := s.step == sendStep || s.step == openStep
 	// To find the rest of a reply ready, long after its beginning, is not to wait.
-	if sends || !w.answered || end.Sub(start) > timeline.RealSlack || start.Sub(w.end) <= timeline.RealSlack {
+	if sends || !w.answered() || end.Sub(start) > timeline.RealSlack || start.Sub(w.end) <= timeline.RealSlack {
 		w.end = end
 	}
-	if waker != nil && !w.answered && waker.calls("context.(*cancelCtx).cancel") {
+	if waker != nil && !w.answered() && waker.calls("context.(*cancelCtx).cancel") {
 		w.canceled = true
 	}
 	// HTTP/1 wakes its caller once to say that the request is written.
-	if !sends && (waker == nil || !waker.runs("net/http.(*persistConn).writeLoop")) {
-		w.answered = true
+	if !sends && !w.answered() && (waker == nil || !waker.runs("net/http.(*persistConn).writeLoop")) {
+		w.answer = s
 	}
 }
+
+func (w *tracedWait) answered() bool { return w.answer != nil }

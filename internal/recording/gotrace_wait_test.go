@@ -24,6 +24,8 @@ import (
 
 	"github.com/sourcegraph/conc/iter"
 	"github.com/sourcegraph/conc/panics"
+
+	"github.com/waitbench/waitbench/internal/timeline"
 )
 
 // Package recording is the user's code in these tests.
@@ -185,6 +187,37 @@ func TestTracedHTTPGivenUp(t *testing.T) {
 			}
 		}))
 		wantOwnWaits(t, r, "2 HTTP in getOrGiveUp")
+	}
+}
+
+// getForEachLine makes a request for each line of a reply that is still coming.
+func getForEachLine(s *httptest.Server, got func()) {
+	resp := must(s.Client().Get(s.URL + "/lines"))
+	defer resp.Body.Close()
+	for lines := bufio.NewScanner(resp.Body); lines.Scan(); {
+		get(s.Client(), s.URL)
+		got()
+	}
+}
+
+func TestCallsWithinAReply(t *testing.T) {
+	next := make(chan struct{}, 1)
+	s := startServer(t, "HTTP1", func(w http.ResponseWriter, r *http.Request) {
+		for i := 0; i < 3 && r.URL.Path == "/lines"; i++ {
+			fmt.Fprintln(w)
+			w.(http.Flusher).Flush()
+			<-next
+			time.Sleep(2 * timeline.RealSlack)
+		}
+	})
+	r := readTrace(t, record(t, func() {
+		getForEachLine(s, func() { next <- struct{}{} })
+	}))
+	waits := wantOwnWaits(t, r, "1 HTTP in getForEachLine, 3 HTTP in get").Waits
+	for i := 2; i < len(waits); i++ {
+		if gap := waits[i].Start - waits[i-1].End; gap < timeline.RealSlack {
+			t.Errorf("call %d ends %v before the next, so it has the wait for the next line in it", i-1, gap)
+		}
 	}
 }
 
