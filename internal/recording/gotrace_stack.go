@@ -104,6 +104,10 @@ var stepRules = []stepRule{
 	{"net.(*sysDialer).dialParallel;", startsGoroutine, socketService, sendStep},
 	{"net.(*sysDialer).dialParallel;", blocks, socketService, receiveStep},
 
+	// After a slow write, pgx leaves the read to another goroutine.
+	{".exitPotentialWriteReadDeadlock;", anyAction, socketService, receiveStep},
+	{"bgreader.(*BGReader).Read;", blocks, socketService, receiveStep},
+
 	// A pool that has no connection to spare.
 	{"runtime.selectgo;database/sql.(*DB).conn;", blocks, socketService, sendStep},
 	{"pgxpool.(*Pool).Acquire;", blocks, socketService, sendStep},

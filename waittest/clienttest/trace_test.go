@@ -115,6 +115,30 @@ func TestTraceOfPgx(t *testing.T) {
 	})
 }
 
+// A stallingConn stays in Write for longer than pgx allows before it reads in the background.
+type stallingConn struct{ net.Conn }
+
+func (c stallingConn) Write(p []byte) (int, error) {
+	n, err := c.Conn.Write(p)
+	for start := time.Now(); time.Since(start) < 25*ms; { // a sleep would be a wait
+		runtime.Gosched()
+	}
+	return n, err
+}
+
+func TestTraceOfPgxWithSlowWrites(t *testing.T) {
+	config := must(pgx.ParseConfig(needServer(t, "WAITBENCH_POSTGRES")))
+	config.DialFunc = func(_ context.Context, network, address string) (net.Conn, error) {
+		conn, err := net.Dial(network, address)
+		return stallingConn{conn}, err
+	}
+	conn := must(pgx.ConnectConfig(t.Context(), config))
+	defer conn.Close(t.Context())
+	tx := must(conn.Begin(t.Context()))
+	requests := traceOf(t, func() { check(t, writeThree(tx)) })
+	checkTraced(t, requests, map[string]int{"SQL in writeThree": 3})
+}
+
 func getKeys(ctx context.Context, client redis.Cmdable) {
 	for range 10 {
 		client.HGetAll(ctx, "no such key")
