@@ -66,6 +66,9 @@ func TestTrees(t *testing.T) {
 		if notes := strings.Join(r.Notes, "\n"); !strings.Contains(notes, c.note) || c.note == "" && notes != "" {
 			t.Errorf("%s: notes %q, want %q", c.name, notes, c.note)
 		}
+		if lost := strings.Contains(c.note, "left out"); r.Damaged != lost {
+			t.Errorf("%s: Damaged is %t", c.name, r.Damaged)
+		}
 	}
 }
 

@@ -32,8 +32,8 @@ type Recording struct {
 	Requests []Request
 	// Notes say what was missing from the files.
 	Notes []string
-	// Damaged reports that a file was cut off or damaged, so that a
-	// request may lack some of its waits.
+	// Damaged reports that a file was cut off or damaged, or spans were left out,
+	// so that a request may lack some of its waits.
 	Damaged bool
 }
 

@@ -82,7 +82,7 @@ func plainID(id string) string { return strings.TrimLeft(strings.ToLower(id), "0
 
 // recording empties the set into a Recording.
 func (set *spanSet) recording() Recording {
-	r := Recording{Damaged: set.damaged}
+	r := Recording{Damaged: set.damaged || set.untimed > 0}
 	orphans := 0
 	for i, nodes := range set.traces {
 		set.traces[i] = nil // its memory serves for the waits of later traces
