@@ -68,6 +68,10 @@ func (e *Env) sleep(ctx context.Context, d time.Duration) error {
 	var fired <-chan time.Time
 	// Simultaneous timers fire in random order, so let the deadline win a tie.
 	if deadline, ok := ctx.Deadline(); !ok || deadline.After(due) {
+		if d <= 0 {
+			// Timers that are due at once can crash the race detector (go.dev/issue/78156).
+			return ctx.Err()
+		}
 		timer := time.NewTimer(d)
 		defer timer.Stop()
 		fired = timer.C
