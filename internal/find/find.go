@@ -29,6 +29,7 @@ func Check(fset *token.FileSet, u *unit.Unit, pkg *unit.Package) []Finding {
 		for name, f := range functions(u, pkg.Info, file) {
 			for _, finding := range inFunc(f) {
 				finding.Function = name
+				finding.doubtful = finding.doubtful || u.HasOneConnection() && finding.needsConnections()
 				finding.locate(fset)
 				if !finding.isOn(silent) {
 					all = append(all, finding)

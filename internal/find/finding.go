@@ -49,7 +49,7 @@ type Finding struct {
 	end         token.Pos
 	awaits      bool // the calls are awaits of package loop
 	conditional bool // not every run makes the calls
-	doubtful    bool // the calls may never all be made, or be repeated on purpose
+	doubtful    bool // the analysis cannot vouch for it
 }
 
 // A Call is one of the waiting calls of a finding.

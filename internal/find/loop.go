@@ -96,8 +96,7 @@ func loopFinding(f *flow.Func, loop *flow.Block, waits []*flow.Step) Finding {
 	finding.end = loop.Stmt.End()
 	finding.Passes = loop.Loop.Count
 	finding.conditional = !slices.ContainsFunc(waits, func(s *flow.Step) bool { return s.Block == loop })
-	usesItem := func(s *flow.Step) bool { return f.Needs(s, loop)[loop.Loop.Item] }
-	finding.doubtful = loop.Loop.Over == flow.Items && !slices.ContainsFunc(waits, usesItem) || finding.wait().Sometimes
+	finding.doubtful = doubtsLoop(f, loop, waits, finding.Advice())
 	finding.Shared = sharedByPasses(f, loop, waits)
 	opaque := slices.ContainsFunc(f.In(loop), func(s *flow.Step) bool { return s.Opaque })
 	givesUp := slices.ContainsFunc(f.In(loop), func(s *flow.Step) bool { return s.Exit != nil && s.Exit.Ends(loop) })

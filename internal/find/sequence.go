@@ -15,17 +15,17 @@ func sequences(f *flow.Func) []Finding {
 	for _, region := range slices.Concat([]*flow.Block{f.Body}, f.Loops) {
 		for _, group := range groups(f, region) {
 			finding := newFinding(Sequence, group[0].Node.Pos(), group)
-			finding.Shared = sharedByCalls(group)
+			finding.Shared = sharedByCalls(f, group)
 			inOtherBlock := func(s *flow.Step) bool { return s.Block != group[0].Block }
 			finding.conditional = slices.ContainsFunc(group, inOtherBlock)
-			finding.doubtful = !goTogether(group)
+			finding.doubtful = doubtsSequence(f, region, group)
 			found = append(found, finding)
 		}
 	}
 	return found
 }
 
-// groups sorts the reads of a region into sets that could go together. Each joins the earliest that it can.
+// groups sorts the reads of a region into sets that could go together.
 func groups(f *flow.Func, region *flow.Block) [][]*flow.Step {
 	var (
 		all      [][]*flow.Step
@@ -33,9 +33,7 @@ func groups(f *flow.Func, region *flow.Block) [][]*flow.Step {
 	)
 	for _, s := range f.In(region) {
 		if isRead(s, region) {
-			needs := f.Needs(s, region)
-			i := slices.IndexFunc(all, func(group []*flow.Step) bool { return canJoin(group, s, needs, barriers) })
-			if i < 0 {
+			if i := groupFor(s, all, f.Needs(s, region), barriers); i < 0 {
 				all = append(all, []*flow.Step{s})
 			} else {
 				all[i] = append(all[i], s)
@@ -45,6 +43,25 @@ func groups(f *flow.Func, region *flow.Block) [][]*flow.Step {
 		}
 	}
 	return slices.DeleteFunc(all, func(group []*flow.Step) bool { return len(group) < 2 })
+}
+
+// groupFor returns the index of the group that s should join, or -1. That is the
+// earliest with a call as slow as s, which hides all its time, or else the earliest.
+func groupFor(s *flow.Step, groups [][]*flow.Step, needs map[*flow.Step]bool, barriers []*flow.Step) int {
+	isAsSlow := func(member *flow.Step) bool { return usualTime[member.Wait.Service] >= usualTime[s.Wait.Service] }
+	earliest := -1
+	for i, group := range groups {
+		if !canJoin(group, s, needs, barriers) {
+			continue
+		}
+		if slices.ContainsFunc(group, isAsSlow) {
+			return i
+		}
+		if earliest < 0 {
+			earliest = i
+		}
+	}
+	return earliest
 }
 
 // isRead reports whether s is a request for an answer, which could be made at another time.
@@ -68,7 +85,7 @@ func isBarrier(s *flow.Step) bool {
 
 func canJoin(group []*flow.Step, s *flow.Step, needs map[*flow.Step]bool, barriers []*flow.Step) bool {
 	for _, member := range group {
-		if needs[member] || !flow.Reaches(member, s) || isSameCall(member, s) {
+		if needs[member] || member.Prepares(s) || !flow.Reaches(member, s) || isSameCall(member, s) {
 			return false
 		}
 	}
@@ -82,35 +99,6 @@ func canJoin(group []*flow.Step, s *flow.Step, needs map[*flow.Step]bool, barrie
 	return !slices.ContainsFunc(barriers, func(b *flow.Step) bool {
 		return b.Index > first.Index && flow.Reaches(first, b) && flow.Reaches(b, s)
 	})
-}
-
-// goTogether reports whether one run is likely to make two of the calls. Branches
-// that each test a value, as in if id != "" and if name != "", often exclude each other.
-func goTogether(group []*flow.Step) bool {
-	for i, a := range group {
-		for _, b := range group[i+1:] {
-			nested := a.Block.Contains(b.Block) || b.Block.Contains(a.Block)
-			if nested || onlyOptions(a.Block, b.Block) && onlyOptions(b.Block, a.Block) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// onlyOptions reports whether all that block needs beyond other is that some options are on.
-func onlyOptions(block, other *flow.Block) bool {
-	for ; !block.Contains(other); block = block.Parent {
-		switch ast.Unparen(block.Cond).(type) {
-		case *ast.Ident, *ast.SelectorExpr, *ast.CallExpr, *ast.IndexExpr, *ast.StarExpr:
-			if block.Negated {
-				return false
-			}
-		default:
-			return false
-		}
-	}
-	return true
 }
 
 // isSameCall reports a call that is made again, which is to see what has changed.

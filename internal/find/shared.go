@@ -7,12 +7,12 @@ import (
 )
 
 // sharedByCalls names what one of the calls writes and another uses.
-func sharedByCalls(calls []*flow.Step) []string {
+func sharedByCalls(f *flow.Func, calls []*flow.Step) []string {
 	var shared []flow.Place
 	for _, s := range calls {
 		for _, w := range s.Writes {
 			uses := func(other *flow.Step) bool { return other != s && other.Uses(w.Place) }
-			if w.MayRace() && slices.ContainsFunc(calls, uses) {
+			if w.MayRace() && !f.IsFilled(w, calls[0]) && slices.ContainsFunc(calls, uses) {
 				shared = append(shared, w.Place)
 			}
 		}
@@ -31,7 +31,8 @@ func sharedByPasses(f *flow.Func, loop *flow.Block, waits []*flow.Step) []string
 				continue
 			}
 			for _, w := range s.Writes {
-				if w.MayRace() && !loop.Declares(w.Place) && call.Uses(w.Place) && !w.IsSlot() {
+				isOwn := loop.Declares(w.Place) || w.IsSlot()
+				if w.MayRace() && !isOwn && call.Uses(w.Place) && !f.IsFilled(w, waits[0]) {
 					shared = append(shared, w.Place)
 				}
 			}

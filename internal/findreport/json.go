@@ -29,6 +29,7 @@ type jsonFinding struct {
 	Advice   find.Advice `json:"advice"`
 	Message  string      `json:"message"`
 	Writes   bool        `json:"writes"`
+	Minor    bool        `json:"minor"`
 	Shared   []string    `json:"shared,omitempty"`
 	Calls    []jsonCall  `json:"calls"`
 	*jsonMeasurement
@@ -52,7 +53,8 @@ func (r *Report) WriteJSON(w io.Writer) error {
 	for _, e := range r.Entries {
 		f := jsonFinding{
 			File: filepath.ToSlash(e.File), Line: e.Position.Line, Column: e.Position.Column, Function: e.Function,
-			Kind: e.Kind, Advice: e.Advice(), Message: r.message(e).String(), Writes: e.Writes(), Shared: e.Shared,
+			Kind: e.Kind, Advice: e.Advice(), Message: r.message(e).String(), Writes: e.Writes(),
+			Minor: e.IsMinor(), Shared: e.Shared,
 		}
 		for _, c := range e.Calls {
 			f.Calls = append(f.Calls, jsonCall{c.Line, c.Wait.Path})

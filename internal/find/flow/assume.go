@@ -38,6 +38,9 @@ func (b *builder) assumeEffects(step *Step, c *call, clues wait.Clues) {
 			if adds {
 				mode = Kept
 			}
+			for _, w := range c.callee.Writes {
+				step.Writes = append(step.Writes, Write{place.with(o.path...).with(w.Path...), Memo, indirect})
+			}
 		default:
 			writes = b.isFilled(c, o, step.Wait.Waits() || slices.Contains(fillers, verb))
 			reads = !writes || addressed(o.expr) == nil
@@ -124,8 +127,14 @@ func (b *builder) isWaitGroup(e ast.Expr) bool {
 	return pkg == "sync" && name == "WaitGroup"
 }
 
-// startsGoroutine knows errgroup, sync.WaitGroup and the pools that are modelled on them.
-func startsGoroutine(name string) bool { return name == "Go" || name == "TryGo" || name == "Submit" }
+// startsGoroutine knows errgroup, sync.WaitGroup, the pools that are modelled on them, and helpers that are given one.
+func (b *builder) startsGoroutine(c *call) bool {
+	isGroup := func(e ast.Expr) bool {
+		pkg, name := wait.TypeName(b.typeOf(e))
+		return strings.HasSuffix(pkg, "errgroup") && name == "Group" || b.isWaitGroup(e)
+	}
+	return c.name == "Go" || c.name == "TryGo" || c.name == "Submit" || slices.ContainsFunc(c.Args, isGroup)
+}
 
 // noteCall records what c says about its step, and about the function as a whole.
 func (b *builder) noteCall(step *Step, c *call) {

@@ -45,7 +45,7 @@ func (b *builder) call(e *ast.CallExpr) value {
 		return b.await(c)
 	}
 
-	step := &Step{Node: e, Wait: c.callee.Wait, Pause: b.pause(c)}
+	step := &Step{Node: e, Wait: c.callee.Wait, Pause: b.pause(c), Effect: c.effect()}
 	clues := b.ambient
 	for _, o := range c.operands {
 		clues |= o.clues
@@ -68,7 +68,8 @@ func (b *builder) call(e *ast.CallExpr) value {
 		return v
 	}
 	v := value{reads: step.Reads}
-	if len(step.Writes) > 0 || len(step.invokes) > 0 || step.Pause != NoPause || step.judges || step.Opaque {
+	acts := len(step.Writes) > 0 || len(step.invokes) > 0 || step.Opaque || step.Effect != NoEffect
+	if acts || step.Pause != NoPause || step.judges {
 		v = b.hold(step)
 	}
 	v.clues = clues | c.callee.Clues | wait.InCall(c.name)
@@ -107,7 +108,7 @@ func (b *builder) resolve(c *call) {
 		case isLiteral && wait.Begins(c.name):
 			o.value = b.closure(lit, wait.Transaction, false)
 		case isLiteral:
-			o.value = b.closure(lit, 0, startsGoroutine(c.name))
+			o.value = b.closure(lit, 0, b.startsGoroutine(c))
 		default:
 			o.value = b.eval(arg)
 		}
@@ -171,7 +172,7 @@ func (b *builder) runArguments(step *Step, c *call) {
 	}
 	run(c.callee)
 	for _, o := range c.operands {
-		if o.function == nil || o.param == receiver || startsGoroutine(c.name) {
+		if o.function == nil || o.param == receiver || b.startsGoroutine(c) {
 			continue
 		}
 		b.applyOutside(step, o.function)
@@ -181,6 +182,7 @@ func (b *builder) runArguments(step *Step, c *call) {
 		}
 		run(o.function)
 		step.Pause = max(step.Pause, o.function.Pause)
+		step.Effect = max(step.Effect, o.function.Effect)
 		inner := o.function.Wait
 		if wait.Begins(c.name) {
 			// The transaction is the callee's own, and its commit changes no more than the function did.

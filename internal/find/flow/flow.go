@@ -34,6 +34,8 @@ type Func struct {
 	Jumps bool
 	// Worker reports a closure that a loop starts as one of several goroutines.
 	Worker bool
+	// Task reports a closure that a loop starts for each of its passes. Its waits overlap with those of the others.
+	Task bool
 
 	signature *types.Signature
 	writers   map[*types.Var][]*Step
@@ -55,6 +57,7 @@ type Step struct {
 	Writes []Write
 	Wait   wait.Wait
 	Pause  Pause
+	Effect Effect
 	Exit   *Exit
 
 	// Awaits reports that the wait is for a promise of package loop.
@@ -137,6 +140,12 @@ func (b *Block) AfterError(outer *Block) bool {
 		}
 	}
 	return false
+}
+
+// Receives reports whether b is a loop over a channel, as that of a worker is.
+func (b *Block) Receives() bool {
+	_, ranges := b.Stmt.(*ast.RangeStmt)
+	return ranges && b.Loop.Over == Open
 }
 
 // In returns the steps of b and of the blocks in it.

@@ -17,6 +17,7 @@ func (b *builder) closure(lit *ast.FuncLit, ambient wait.Clues, concurrent bool)
 	b.fn.Closures = append(b.fn.Closures, f)
 	if loop := b.block.Region().Loop; concurrent && loop != nil {
 		f.Worker = loop.Over == Numbers || loop.Chunked
+		f.Task = true
 	}
 
 	v := value{function: f.summarize(lit)}

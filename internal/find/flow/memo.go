@@ -78,3 +78,21 @@ func (g memoGuard) skips(s *Step) bool {
 func (g memoGuard) once(s *Step) bool {
 	return g.skips(s) && !slices.ContainsFunc(g.place.Path, isElement)
 }
+
+// Prepares reports whether s fills in something that later uses, and would not fill in for itself.
+func (s *Step) Prepares(later *Step) bool {
+	return slices.ContainsFunc(s.Writes, func(w Write) bool {
+		return w.Mode == Memo && overlapsAny(w.Place, later.Reads) && !later.writes(w.Place)
+	})
+}
+
+// IsFilled reports whether w only fills in what is missing, and a step that always comes before s has done so.
+func (f *Func) IsFilled(w Write, s *Step) bool {
+	if w.Mode != Memo || slices.ContainsFunc(w.Path, isElement) {
+		return false
+	}
+	fills := func(other Write) bool { return other.Mode == Memo && other.covers(w.Place) }
+	return slices.ContainsFunc(f.writers[w.Root], func(earlier *Step) bool {
+		return earlier.Index < s.Index && earlier.Block.Contains(s.Block) && slices.ContainsFunc(earlier.Writes, fills)
+	})
+}

@@ -15,12 +15,14 @@ type Summary struct {
 	Promise promise
 	// Pause is Sleeps if a call takes its time on purpose, and Asks if it may ask a person.
 	Pause Pause
+	// Effect is the greatest that it has when all goes well.
+	Effect Effect
 	// Clues are those that the function puts into its results.
 	Clues wait.Clues
 	// Invokes has the func values that it calls before it returns.
 	Invokes []Ref
 
-	// Followed reports that Reads and Writes are known.
+	// Followed reports that Reads and Writes are known. If not, Writes has only what it fills in, in its receiver.
 	Followed      bool
 	Reads, Writes []Ref
 }
@@ -60,6 +62,7 @@ func (f *Func) summarize(lit *ast.FuncLit) *Summary {
 	var used []Ref // the reads so far, but for those that only copy a pointer
 	for _, step := range f.Steps {
 		s.Pause = max(s.Pause, f.pauseOutside(step, s.Wait))
+		s.Effect = max(s.Effect, f.effectOutside(step))
 		for _, v := range step.invokes {
 			if r, ok := f.ref(Place{Root: v}, lit); ok {
 				s.Invokes = addRef(s.Invokes, r)
@@ -149,14 +152,17 @@ func shorten(refs []Ref) []Ref {
 	return refs[:min(len(refs), 2*maxRefs)]
 }
 
-// Opaque returns s without what the function does to memory.
+// Opaque returns s without what the function does to memory, but for the fields of
+// its receiver that it fills in with no lock. Those make a client unsafe to share.
 func (s *Summary) Opaque() *Summary {
-	return &Summary{Wait: s.Wait, Promise: s.Promise, Clues: s.Clues, Invokes: s.Invokes}
+	lazy := slices.DeleteFunc(slices.Clone(s.Writes), func(r Ref) bool { return r.Param != receiver || r.Mode != Memo })
+	return &Summary{Wait: s.Wait, Promise: s.Promise, Clues: s.Clues, Invokes: s.Invokes, Writes: lazy}
 }
 
 // IsEmpty reports whether s says no more than having no summary does.
 func (s *Summary) IsEmpty() bool {
-	return !s.Followed && !s.Wait.Waits() && !s.Promise.Wait.Waits() && s.Clues == 0 && len(s.Invokes) == 0
+	waits := s.Wait.Waits() || s.Promise.Wait.Waits()
+	return !s.Followed && !waits && s.Clues == 0 && len(s.Invokes) == 0 && len(s.Writes) == 0
 }
 
 // Add makes s also stand for the named function, which other sums up.
@@ -164,6 +170,7 @@ func (s *Summary) Add(other *Summary, name string) {
 	s.Wait = s.Wait.And(other.Wait.Through(name))
 	s.Promise = s.Promise.and(other.Promise)
 	s.Pause = max(s.Pause, other.Pause)
+	s.Effect = max(s.Effect, other.Effect)
 	s.Followed = s.Followed && other.Followed
 	for _, r := range other.Invokes {
 		s.Invokes = addRef(s.Invokes, r)

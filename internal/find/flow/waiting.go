@@ -12,7 +12,7 @@ func (f *Func) wait(guards []memoGuard) wait.Wait {
 	var (
 		all, passedOn, started wait.Wait
 		steps                  []*Step
-		joins, several         bool
+		joins, several, pages  bool
 	)
 	for _, step := range f.Steps {
 		started = started.And(step.started)
@@ -25,6 +25,7 @@ func (f *Func) wait(guards []memoGuard) wait.Wait {
 			continue
 		}
 		several = several || step.Block.Region() != f.Body || len(steps) > 0 && Reaches(steps[len(steps)-1], step)
+		pages = pages || f.Pages(step, f.Body)
 		all, steps = all.And(step.Wait), append(steps, step)
 		if step.Wait.Service == wait.HTTP && step.Wait.Access == wait.Unknown {
 			passedOn = step.Wait
@@ -39,7 +40,18 @@ func (f *Func) wait(guards []memoGuard) wait.Wait {
 	}
 	all.Pinned = all.Pinned && !f.begins
 	all.Several = all.Several || several
+	all.Pages = pages
 	return all
+}
+
+// Pages reports whether one pass of outer makes the wait s again and again, until an answer says that it is the last.
+func (f *Func) Pages(s *Step, outer *Block) bool {
+	for b := s.Block; b != outer; b = b.Parent {
+		if b.Loop != nil && b.Loop.Over == Open && f.givesUp(b) {
+			return true
+		}
+	}
+	return s.Wait.Pages
 }
 
 // isUsual reports whether one of the waits is in no branch, or has another in the next branch.

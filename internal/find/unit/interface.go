@@ -33,7 +33,12 @@ func (u *Unit) abstract(fn *types.Func, receiver types.Type) *flow.Summary {
 	if s, ok := u.methods[key]; ok {
 		return s
 	}
-	s := u.merge(u.implementations(key.iface, fn))
+	methods := u.implementations(key.iface, fn)
+	if len(methods) == 0 {
+		// A wrapper that embeds an interface has the method from whatever implements that.
+		methods = u.implementations(fn.Signature().Recv().Type().Underlying().(*types.Interface), fn)
+	}
+	s := u.merge(methods)
 	u.methods[key] = s
 	return s
 }

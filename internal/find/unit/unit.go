@@ -32,6 +32,8 @@ type Unit struct {
 	types     map[*types.Package]typeIndex
 	stored    map[*types.Var][]storedValue
 	values    map[*types.Var]wait.Wait
+
+	oneConnection bool
 }
 
 type decl struct {
@@ -128,7 +130,8 @@ func (u *Unit) declared(fn *types.Func) *flow.Summary {
 // asLibrary leaves out what a user of a library has no need to know.
 func asLibrary(s *flow.Summary, fn *types.Func) *flow.Summary {
 	s = s.Opaque()
-	s.Wait.Sometimes, s.Wait.Several = false, false // its branches are for options, retries and redirects
+	// Its branches and loops are for options, retries and redirects.
+	s.Wait.Sometimes, s.Wait.Several, s.Wait.Pages = false, false, false
 	if n := len(s.Wait.Path); n > 1 {
 		s.Wait.Path = s.Wait.Path[n-1:]
 	}
@@ -137,6 +140,9 @@ func asLibrary(s *flow.Summary, fn *types.Func) *flow.Summary {
 		if fn.Signature().Recv() == nil {
 			s.Wait = wait.Wait{}
 		}
+	case "parse", "compile", "decode", "unmarshal", "render", "validate", "verify":
+		// These mostly compute, and fetch a key or a schema only when it is missing.
+		s.Wait.Sometimes = s.Wait.Waits()
 	case "get", "list", "search", "describe", "find", "count", "scan":
 		// These are the operations of an SDK, which may send them all by POST, or through one function.
 		if fn.Exported() && s.Wait.Waits() && s.Wait.Access != wait.Read && wait.AccessOf(fn.Name()) == wait.Read {

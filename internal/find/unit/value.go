@@ -14,7 +14,7 @@ type storedValue struct {
 	expr ast.Expr
 }
 
-// indexValues notes the functions that pkg stores, and what its variables start with.
+// indexValues notes the functions that pkg stores, what its variables start with, and the size of its pools.
 func (u *Unit) indexValues(pkg *Package) {
 	store := func(left, right ast.Expr, initial bool) {
 		if sel, ok := left.(*ast.SelectorExpr); ok {
@@ -35,6 +35,8 @@ func (u *Unit) indexValues(pkg *Package) {
 	for _, file := range pkg.Files {
 		for n := range ast.Preorder(file) {
 			switch n := n.(type) {
+			case *ast.CallExpr:
+				u.oneConnection = u.oneConnection || allowsOneConnection(pkg.Info, n)
 			case *ast.KeyValueExpr:
 				store(n.Key, n.Value, false)
 			case *ast.AssignStmt:
@@ -49,6 +51,18 @@ func (u *Unit) indexValues(pkg *Package) {
 		}
 	}
 }
+
+func allowsOneConnection(info *types.Info, call *ast.CallExpr) bool {
+	method, ok := call.Fun.(*ast.SelectorExpr)
+	if !ok || method.Sel.Name != "SetMaxOpenConns" || len(call.Args) != 1 {
+		return false
+	}
+	size := info.Types[call.Args[0]].Value
+	return size != nil && size.String() == "1"
+}
+
+// HasOneConnection reports whether the unit limits a pool to one connection, on which queries take turns.
+func (u *Unit) HasOneConnection() bool { return u.oneConnection }
 
 // Value implements [flow.Program].
 func (u *Unit) Value(v *types.Var) wait.Wait {

@@ -47,6 +47,8 @@ var library = []entry{
 	{"go.mongodb.org/", "SingleResult Cursor", "*", None, 0}, // part of the call that made them
 	{"github.com/gocql/gocql", "Query", "Scan MapScan Iter", Database, Read},
 	{"github.com/gocql/gocql", "Query", "Exec *CAS", Database, Write},
+	{"github.com/redis/go-redis/", "Pipeline Pipeliner", "Exec", Cache, Unknown},
+	{"github.com/go-redis/redis/", "Pipeline Pipeliner", "Exec", Cache, Unknown},
 	{"github.com/gomodule/redigo/", "Conn", "Do", Cache, Unknown},
 	{"github.com/bradfitz/gomemcache/", "Client", "Get* Set Add Replace Delete* Increment Decrement", Cache, 0},
 

@@ -44,6 +44,8 @@ type Wait struct {
 	Pinned bool
 	// Several reports that the call makes more than one request.
 	Several bool
+	// Pages reports that the call goes through pages, each of which leads to the next.
+	Pages bool
 	// Sometimes reports that the call waits only in some of its branches.
 	Sometimes bool
 	// Path names the functions that lead to the wait, outermost first.
@@ -77,6 +79,7 @@ func (w Wait) And(v Wait) Wait {
 	both.Sure = w.Sure && v.Sure || w.surelyWrites() || v.surelyWrites()
 	both.Pinned = w.Pinned || v.Pinned
 	both.Several = w.Several || v.Several
+	both.Pages = w.Pages || v.Pages
 	both.Sometimes = w.Sometimes && v.Sometimes
 	return both
 }

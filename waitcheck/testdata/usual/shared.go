@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"net/url"
 	"sync"
+
+	"github.com/waitbench/waitbench/waitcheck/testdata/api"
 )
 
 type meter struct{ request *http.Request }
@@ -48,3 +50,34 @@ func sharedUnderLock(n *counter, ids []string) {
 		n.show(id)
 	}
 }
+
+type query struct{ names []string }
+
+func (q *query) first(kind string) api.Item {
+	if q.names == nil {
+		q.names = []string{"all"}
+	}
+	item, _ := c.Item(kind + q.names[0])
+	return item
+}
+
+func (q *query) last() api.Item {
+	item, _ := c.Item(q.names[len(q.names)-1])
+	return item
+}
+
+func filledByEither(q *query) {
+	a := q.first("a") // want `share q.names, which is written`
+	fmt.Println(a, q.first("b"))
+}
+
+func filledBefore(q *query) {
+	if !q.first("ready").Ready {
+		return
+	}
+	a := q.first("a") // want `errgroup.Group.$`
+	fmt.Println(a, q.first("b"))
+}
+
+// The second call needs what the first fills in.
+func filledByTheFirst(q *query) { fmt.Println(q.first("a"), q.last()) }

@@ -80,3 +80,26 @@ func notByName(ids []string) {
 		fmt.Println(api.FetchLocal(id))
 	}
 }
+
+type namedSource interface {
+	source
+	Name() string
+}
+
+type named struct{ source }
+
+func (named) Name() string { return "" }
+
+func throughWrapper(s namedSource, ids []string) {
+	for _, id := range ids { // want `api.Client.Item`
+		fmt.Println(s.Item(id))
+	}
+}
+
+// The last request gains most beside the other.
+func likeWithLike() {
+	remote, _ := git("show", "remote")
+	project, _ := c.Item(string(remote)) // want `2 HTTP requests`
+	open, _ := c.Item("open")
+	fmt.Println(project, open)
+}
