@@ -5,6 +5,8 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+
+	"github.com/waitbench/waitbench/internal/find/wait"
 )
 
 func (b *builder) declStmt(s *ast.DeclStmt) {
@@ -52,7 +54,7 @@ func (b *builder) assignAll(n ast.Node, left, right []ast.Expr) {
 			values[i] = values[0]
 		}
 	}
-	if len(right) == 1 && !slices.ContainsFunc(left, b.keepsAnswer) {
+	if len(right) == 1 && !b.keepsAnswer(left) {
 		values[0].markUnanswered(len(left) > 1)
 	}
 	for i, e := range left {
@@ -63,9 +65,18 @@ func (b *builder) assignAll(n ast.Node, left, right []ast.Expr) {
 	}
 }
 
-func (b *builder) keepsAnswer(left ast.Expr) bool {
-	name, ok := left.(*ast.Ident)
-	return (!ok || name.Name != "_") && !isError(b.typeOf(left))
+// keepsAnswer reports whether left has more of a call's results than how it went.
+// An SDK returns the status in a Response, after the answer.
+func (b *builder) keepsAnswer(left []ast.Expr) bool {
+	for i, e := range left {
+		name, _ := e.(*ast.Ident)
+		_, typeName := wait.TypeName(b.typeOf(e))
+		isBlank, isStatus := name != nil && name.Name == "_", i > 0 && typeName == "Response"
+		if !isBlank && !isStatus && !isError(b.typeOf(e)) {
+			return true
+		}
+	}
+	return false
 }
 
 // assign adds the step that stores v in left.

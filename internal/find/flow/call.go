@@ -131,6 +131,9 @@ func (b *builder) applySummary(step *Step, c *call) {
 			step.Reads = append(step.Reads, o.reads...)
 			continue
 		}
+		if o.param == receiver && types.IsInterface(b.typeOf(o.expr)) {
+			step.Reads = append(step.Reads, place.with(dynamicType))
+		}
 		for _, r := range c.callee.Reads {
 			if r.Param == o.param {
 				step.Reads = append(step.Reads, place.with(r.Path...))

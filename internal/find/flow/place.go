@@ -57,6 +57,9 @@ func (p Place) sameElement(q Place) bool {
 // length is the part of a slice that len reads, and that filling a slot leaves alone.
 const length = ".(len)"
 
+// dynamicType is the part of an interface that chooses the method.
+const dynamicType = ".(type)"
+
 // A Write is a change to a place.
 type Write struct {
 	Place

@@ -103,3 +103,31 @@ func likeWithLike() {
 	open, _ := c.Item("open")
 	fmt.Println(project, open)
 }
+
+type feed interface{ Latest() api.Item }
+
+type news struct{}
+
+func (news) Latest() api.Item {
+	item, _ := c.Item("news")
+	return item
+}
+
+// The item only chooses the method.
+func eachImplementation(feeds []feed) {
+	for _, f := range feeds { // want `usual.news.Latest`
+		fmt.Println(f.Latest())
+	}
+}
+
+func withStatus(path string) (api.Item, *http.Response, error) {
+	resp, err := http.Get(path)
+	return api.Item{}, resp, err
+}
+
+func checksByStatus() {
+	if _, resp, err := withStatus("exists"); err != nil || resp.StatusCode != http.StatusOK {
+		return
+	}
+	fmt.Println(c.Item("b"))
+}
