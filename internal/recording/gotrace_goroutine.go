@@ -49,6 +49,9 @@ type tracedGoroutine struct {
 	blockedSince trace.Time
 	blockedFor   *tracedWait
 
+	sleeps    int
+	lastSleep *tracedWait
+
 	pausedAt *tracedStack // where it last slept or received, outside any call
 	woken    bool         // from that pause, by another goroutine
 	calledAt trace.Time   // when that one worked for another request, unless g has gone on since
@@ -184,6 +187,8 @@ func (t *tracker) sleep(g *tracedGoroutine, s *tracedStack) *tracedWait {
 	w := t.beginWait(g, sleepService, s, g.blockedSince)
 	w.end = t.now
 	t.count(w)
+	g.sleeps++
+	g.lastSleep = w
 	return w
 }
 

@@ -136,7 +136,13 @@ func (w *tracedWait) isTick() bool {
 	case s.runsWhatIsTraced():
 		return g.blocked == s && s.isIn("runtime.selectgo")
 	}
-	return g.alive || g.woken
+	return g.alive || g.woken || g.sleptUntilEndOf(w.request)
+}
+
+// sleptUntilEndOf reports whether g slept again and again for as long as r went on.
+// Nothing wakes a time.Sleep, so such a loop learns only afterwards that it is to stop.
+func (g *tracedGoroutine) sleptUntilEndOf(r *tracedRequest) bool {
+	return r.ended && g.sleeps > 2 && g.lastSleep.start <= r.end && r.end < g.lastSleep.end
 }
 
 // separateTicks removes the ticks from waits. What a goroutine does after each is

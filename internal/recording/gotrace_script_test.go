@@ -93,6 +93,25 @@ func TestTicksThatHoldUpAHandler(t *testing.T) {
 	}
 }
 
+func TestHeartbeatOfATask(t *testing.T) {
+	s := script{newTracker()}
+	owner := s.goroutine(3)
+	s.beginTask(owner, trace.Task{ID: 1, Type: "job"})
+	s.add(3, 1, trace.GoNotExist, trace.GoRunnable, "", "main.main:1")
+	for i := range 4 {
+		s.add(1, 1, trace.GoRunning, trace.GoWaiting, "sleep", "time.Sleep:1 main.beat:1")
+		if i == 3 {
+			s.endTask(owner, 1)
+		}
+		s.add(trace.NoGoroutine, 1, trace.GoWaiting, trace.GoRunnable, "", "")
+		s.blocks("select", awaiting+" main.beat:2", readLoop)
+	}
+	s.add(1, 1, trace.GoRunning, trace.GoNotExist, "", "")
+	r := withoutFragments(s.finish(nil))
+	wantWaits(t, r, "job", "3 HTTP in main.beat")
+	wantWaits(t, r, "main.beat", "1 HTTP in main.beat")
+}
+
 func TestCanceledCall(t *testing.T) {
 	for waker, want := range map[string]bool{readLoop: false, "context.(*cancelCtx).cancel:1": true} {
 		s := script{newTracker()}

@@ -192,7 +192,8 @@ func TestTracedHTTPGivenUp(t *testing.T) {
 
 // getForEachLine makes a request for each line of a reply that is still coming.
 func getForEachLine(s *httptest.Server, got func()) {
-	resp := must(s.Client().Get(s.URL + "/lines"))
+	resp, err := s.Client().Get(s.URL + "/lines")
+	must(0, err)
 	defer resp.Body.Close()
 	for lines := bufio.NewScanner(resp.Body); lines.Scan(); {
 		get(s.Client(), s.URL)
