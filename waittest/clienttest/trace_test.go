@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"runtime/trace"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -26,7 +27,19 @@ import (
 // The reader of execution traces knows these clients by the names of their functions.
 
 // traceOf runs f under an execution trace, and returns the requests in it.
+//
+// If the machine stalls a write, pgx reads in the background, and the next reply
+// may leave no sign. Then f is run again.
 func traceOf(t *testing.T, f func()) []recording.Request {
+	t.Helper()
+	for {
+		if data := record(t, f); !bytes.Contains(data, []byte("bgreader.(*BGReader).bgRead")) {
+			return requestsIn(t, data)
+		}
+	}
+}
+
+func record(t *testing.T, f func()) []byte {
 	t.Helper()
 	var data bytes.Buffer
 	if err := trace.Start(&data); err != nil {
@@ -36,9 +49,23 @@ func traceOf(t *testing.T, f func()) []recording.Request {
 		defer trace.Stop()
 		f()
 	}()
+	return data.Bytes()
+}
+
+func requestsIn(t *testing.T, data []byte) []recording.Request {
+	t.Helper()
 	var r recording.Reader
-	check(t, r.Read("trace", &data))
+	check(t, r.Read("trace", bytes.NewReader(data)))
 	return r.Recording().Requests
+}
+
+// awaitGoroutine returns when a goroutine's stack matches pattern.
+func awaitGoroutine(pattern string) {
+	stack := regexp.MustCompile(pattern)
+	dump := make([]byte, 1<<20)
+	for !stack.Match(dump[:runtime.Stack(dump, true)]) {
+		runtime.Gosched()
+	}
 }
 
 // checkTraced compares the number of waits of each label, in all the requests, with want.
@@ -115,28 +142,35 @@ func TestTraceOfPgx(t *testing.T) {
 	})
 }
 
-// A stallingConn stays in Write for longer than pgx allows before it reads in the background.
-type stallingConn struct{ net.Conn }
+// A stallingConn stays in Write until pgx has begun to read in the background.
+type stallingConn struct {
+	net.Conn
+	stall *atomic.Bool
+}
 
 func (c stallingConn) Write(p []byte) (int, error) {
 	n, err := c.Conn.Write(p)
-	for start := time.Now(); time.Since(start) < 25*ms; { // a sleep would be a wait
-		runtime.Gosched()
+	if c.stall.Load() {
+		awaitGoroutine(`\[chan send.*\n.*/pgconn\.`)
 	}
 	return n, err
 }
 
 func TestTraceOfPgxWithSlowWrites(t *testing.T) {
+	var stall atomic.Bool
 	config := must(pgx.ParseConfig(needServer(t, "WAITBENCH_POSTGRES")))
 	config.DialFunc = func(_ context.Context, network, address string) (net.Conn, error) {
 		conn, err := net.Dial(network, address)
-		return stallingConn{conn}, err
+		return stallingConn{conn, &stall}, err
 	}
 	conn := must(pgx.ConnectConfig(t.Context(), config))
 	defer conn.Close(t.Context())
 	tx := must(conn.Begin(t.Context()))
-	requests := traceOf(t, func() { check(t, writeThree(tx)) })
-	checkTraced(t, requests, map[string]int{"SQL in writeThree": 3})
+
+	stall.Store(true)
+	defer stall.Store(false)
+	data := record(t, func() { check(t, writeThree(tx)) })
+	checkTraced(t, requestsIn(t, data), map[string]int{"SQL in writeThree": 3})
 }
 
 func getKeys(ctx context.Context, client redis.Cmdable) {
@@ -167,11 +201,7 @@ type slowHealth struct {
 
 func (slowHealth) Check(context.Context, *healthpb.HealthCheckRequest) (*healthpb.HealthCheckResponse, error) {
 	// A call whose reply is there before its caller blocks is no wait.
-	blocked := regexp.MustCompile(`\[select.*\n.*waitOnHeader`)
-	dump := make([]byte, 1<<20)
-	for !blocked.Match(dump[:runtime.Stack(dump, true)]) {
-		runtime.Gosched()
-	}
+	awaitGoroutine(`\[select.*\n.*waitOnHeader`)
 	for range 3 {
 		time.Sleep(ms)
 	}
