@@ -37,6 +37,10 @@ func TestAnalyzer(t *testing.T) {
 	analysistest.Run(t, moduleRoot(t), waitcheck.Analyzer, usual)
 }
 
+func TestLibraryClients(t *testing.T) {
+	analysistest.Run(t, filepath.Join(analysistest.TestData(), "modules", "app"), waitcheck.Analyzer, ".")
+}
+
 // With -all, what has to wait must still pass in silence.
 func TestAll(t *testing.T) {
 	setAll := func(value string) {

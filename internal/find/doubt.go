@@ -14,11 +14,16 @@ import (
 // doubtsLoop reports whether the advice may not fit the loop.
 func doubtsLoop(f *flow.Func, loop *flow.Block, waits []*flow.Step, advice Advice) bool {
 	usesItem := func(s *flow.Step) bool { return f.Needs(s, loop)[loop.Loop.Item] }
+	usual := slices.DeleteFunc(slices.Clone(waits), func(s *flow.Step) bool {
+		return s.Wait.Sometimes || f.IsPicked(s, loop)
+	})
 	switch {
-	case loop.Loop.Over == flow.Items && !slices.ContainsFunc(waits, usesItem):
-		return true // it repeats its calls on purpose
-	case !slices.ContainsFunc(waits, func(s *flow.Step) bool { return !s.Wait.Sometimes }):
+	case len(usual) == 0:
 		return true
+	case loop.Loop.Over == flow.Items && !slices.ContainsFunc(usual, usesItem):
+		return true // it repeats its calls on purpose
+	case advice == Batch && (loop.Loop.Statements || loop.Loop.Over == flow.Items && loop.Loop.Count > 0):
+		return true // a fixed list is mostly of different statements or tables
 	case advice == Batch:
 		// No batch can hold the requests for pages that are not yet known.
 		return slices.ContainsFunc(waits, func(s *flow.Step) bool { return f.Pages(s, loop) })

@@ -98,10 +98,13 @@ func loopFinding(f *flow.Func, loop *flow.Block, waits []*flow.Step) Finding {
 	finding.conditional = !slices.ContainsFunc(waits, func(s *flow.Step) bool { return s.Block == loop })
 	finding.doubtful = doubtsLoop(f, loop, waits, finding.Advice())
 	finding.Shared = sharedByPasses(f, loop, waits)
-	opaque := slices.ContainsFunc(f.In(loop), func(s *flow.Step) bool { return s.Opaque })
+	changes := slices.ContainsFunc(f.In(loop), func(s *flow.Step) bool {
+		makesUp := s.Wait.Access > wait.Read && s.Block.AfterError(loop) && !flow.Leaves(s, loop) // get, or else create
+		return s.Opaque || makesUp
+	})
 	givesUp := slices.ContainsFunc(f.In(loop), func(s *flow.Step) bool { return s.Exit != nil && s.Exit.Ends(loop) })
 	for i, s := range waits {
-		if opaque || s.Awaits && s.Unanswered && givesUp {
+		if changes || s.Awaits && s.Unanswered && givesUp {
 			call := &finding.Calls[i]
 			call.Wait.Access = max(call.Wait.Access, wait.Unknown) // the pass is made for its effect
 		}

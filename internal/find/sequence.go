@@ -67,7 +67,7 @@ func groupFor(s *flow.Step, groups [][]*flow.Step, needs map[*flow.Step]bool, ba
 // isRead reports whether s is a request for an answer, which could be made at another time.
 func isRead(s *flow.Step, region *flow.Block) bool {
 	return s.Wait.Access == wait.Read && !s.Wait.Pinned && s.Pause == flow.NoPause && !s.Unanswered &&
-		!s.Wait.Sometimes &&
+		!s.Wait.Sometimes && !s.Block.Fails(region) &&
 		s.Block.Region() == region && !s.Block.AfterError(region)
 }
 

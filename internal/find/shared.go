@@ -1,6 +1,7 @@
 package find
 
 import (
+	"go/ast"
 	"slices"
 
 	"github.com/waitbench/waitbench/internal/find/flow"
@@ -11,7 +12,7 @@ func sharedByCalls(f *flow.Func, calls []*flow.Step) []string {
 	var shared []flow.Place
 	for _, s := range calls {
 		for _, w := range s.Writes {
-			uses := func(other *flow.Step) bool { return other != s && other.Uses(w.Place) }
+			uses := func(other *flow.Step) bool { return other != s && (other.Uses(w.Place) || other.AlsoKeeps(w)) }
 			if w.MayRace() && !f.IsFilled(w, calls[0]) && slices.ContainsFunc(calls, uses) {
 				shared = append(shared, w.Place)
 			}
@@ -31,14 +32,31 @@ func sharedByPasses(f *flow.Func, loop *flow.Block, waits []*flow.Step) []string
 				continue
 			}
 			for _, w := range s.Writes {
-				isOwn := loop.Declares(w.Place) || w.IsSlot()
+				isOwn := loop.Declares(w.Place) || w.IsSlot() && !(s == call && w.IsEntry())
 				if w.MayRace() && !isOwn && call.Uses(w.Place) && !f.IsFilled(w, waits[0]) {
 					shared = append(shared, w.Place)
 				}
 			}
 		}
 	}
-	return names(shared)
+	return names(append(shared, rewritten(f, loop)...))
+}
+
+// rewritten returns what a call in loop reads as an earlier pass left it, and writes again.
+func rewritten(f *flow.Func, loop *flow.Block) []flow.Place {
+	var places []flow.Place
+	for _, s := range f.In(loop) {
+		if _, isCall := s.Node.(*ast.CallExpr); !isCall || s.Wait.Waits() {
+			continue
+		}
+		for _, w := range s.Writes {
+			isRead := slices.ContainsFunc(s.Reads, w.Overlaps)
+			if isRead && w.MayRace() && !loop.Declares(w.Place) && !w.IsSlot() {
+				places = append(places, w.Place)
+			}
+		}
+	}
+	return places
 }
 
 // names returns the first few places, each once and without those that are part of another.

@@ -38,14 +38,16 @@ func (b *builder) assumeEffects(step *Step, c *call, clues wait.Clues) {
 			if adds {
 				mode = Kept
 			}
-			for _, w := range c.callee.Writes {
-				step.Writes = append(step.Writes, Write{place.with(o.path...).with(w.Path...), Memo, indirect})
-			}
 		default:
 			writes = b.isFilled(c, o, step.Wait.Waits() || slices.Contains(fillers, verb))
 			reads = !writes || addressed(o.expr) == nil
 			if c.pkg() == "sync/atomic" || c.pkg() == "fmt" && strings.HasPrefix(verb, "fprint") {
 				mode = Kept
+			}
+		}
+		for _, w := range c.callee.Writes {
+			if mode, races := w.unlocked(); races && isPlace && w.Param == o.param {
+				step.Writes = append(step.Writes, Write{place.with(o.path...).with(w.Path...), mode, indirect})
 			}
 		}
 		if reads {
@@ -139,7 +141,7 @@ func (b *builder) startsGoroutine(c *call) bool {
 // noteCall records what c says about its step, and about the function as a whole.
 func (b *builder) noteCall(step *Step, c *call) {
 	pkg := c.pkg()
-	b.fn.locks = b.fn.locks || pkg == "sync" && (c.name == "Lock" || c.name == "Do")
+	b.fn.locks = b.fn.locks || pkg == "sync" && (c.name == "Lock" || c.name == "RLock" || c.name == "Do")
 	b.fn.begins = b.fn.begins || wait.Begins(c.name)
 	if pkg == "os/exec" && c.name == "Start" {
 		process := wait.Wait{Service: wait.Subprocess, Access: wait.Unknown, Path: []string{"exec.Cmd.Wait"}}

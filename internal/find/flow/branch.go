@@ -9,6 +9,7 @@ import (
 func (b *builder) ifStmt(s *ast.IfStmt) {
 	b.stmt(s.Init)
 	test := b.add(&Step{Node: s.Cond, Reads: b.eval(s.Cond).reads})
+	test.matches, test.differs = b.meansMatch(s.Cond, true), b.meansMatch(s.Cond, false)
 	then := &Block{Stmt: s, Test: test, Cond: s.Cond, OnError: b.meansError(s.Cond, true)}
 	then.onSuccess = b.meansError(s.Cond, false)
 	b.inside(then, func() { b.stmts(s.Body.List) })

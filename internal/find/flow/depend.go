@@ -77,7 +77,7 @@ func (s *search) hides(p Place) bool {
 }
 
 func (s *search) sees(w Write) bool {
-	if w.Mode == Memo || !w.Overlaps(s.read) || s.hides(w.Place) {
+	if w.isAside() || !w.Overlaps(s.read) || s.hides(w.Place) {
 		return false
 	}
 	// What both steps add to is bookkeeping, which either may do first.
@@ -226,6 +226,15 @@ type inputsKey struct {
 
 // Uses reports whether s reads or writes any part of place.
 func (s *Step) Uses(place Place) bool { return overlapsAny(place, s.Reads) || s.writes(place) }
+
+// AlsoKeeps reports whether s writes the same field of a client as w, by any way from the same variable.
+// The services of an SDK, as in c.Users and c.Teams, each point back to the one client.
+func (s *Step) AlsoKeeps(w Write) bool {
+	return w.isAside() && len(w.Path) > 2 && slices.ContainsFunc(s.Writes, func(other Write) bool {
+		sameWay := len(other.Path) == len(w.Path) && slices.Equal(other.Path[len(w.Path)-2:], w.Path[len(w.Path)-2:])
+		return other.isAside() && other.Root == w.Root && sameWay
+	})
+}
 
 func (s *Step) writes(place Place) bool {
 	return slices.ContainsFunc(s.Writes, func(w Write) bool { return w.Overlaps(place) })

@@ -32,7 +32,7 @@ func (v value) markUnanswered(hasResult bool) {
 	}
 	// A call can also answer by what it writes, besides the result that hold gave it.
 	writes := s.Writes[:len(s.Writes)-1]
-	writes = slices.DeleteFunc(slices.Clone(writes), func(w Write) bool { return w.Mode == Memo })
+	writes = slices.DeleteFunc(slices.Clone(writes), Write.isAside)
 	fills := slices.ContainsFunc(writes, func(w Write) bool { return w.Mode == Assumed })
 	s.Unanswered = len(writes) == 0 || hasResult && !fills
 }

@@ -71,6 +71,8 @@ type Step struct {
 	invokes []*types.Var // the func values that it calls, if they come from outside
 	aliases bool         // it copies a pointer
 	judges  bool         // it is a call that makes an error of its arguments, and nothing else
+	// matches and differs report a test that is true, or false, only if one variable matches another.
+	matches, differs bool
 }
 
 // A Pause is waiting that is not for a request.
@@ -136,6 +138,16 @@ func (b *Block) Region() *Block {
 func (b *Block) AfterError(outer *Block) bool {
 	for ; b != outer; b = b.Parent {
 		if b.OnError {
+			return true
+		}
+	}
+	return false
+}
+
+// Fails reports whether b, or a block between it and outer, always ends in a failure.
+func (b *Block) Fails(outer *Block) bool {
+	for ; b != outer; b = b.Parent {
+		if b.Exit != nil && b.Exit.Fails {
 			return true
 		}
 	}

@@ -17,6 +17,8 @@ type Loop struct {
 	Count int
 	// Chunked reports that each pass has several items.
 	Chunked bool
+	// Statements reports that the items have SQL in them.
+	Statements bool
 	// Item is the step that gives a pass its item or number. It is nil if the loop is Open.
 	Item *Step
 }
@@ -43,6 +45,7 @@ func (b *builder) rangeStmt(s *ast.RangeStmt, label string) {
 	all := b.hold(&Step{Node: s.X, Reads: source.reads})
 	b.addLoop(s, label, b.rangeLoop(s), func() {
 		b.block.Test = b.add(&Step{Node: s.X, Reads: all.reads})
+		b.block.Loop.Statements = source.clues.HasSQL()
 		item := &Step{Node: s, Reads: all.reads}
 		for _, e := range []ast.Expr{s.Key, s.Value} {
 			if place, _, ok := b.placeOf(e); ok {

@@ -33,6 +33,24 @@ func (f *Func) memoGuards() []memoGuard {
 	return guards
 }
 
+// isCached reports whether the wait s is made only when a cache lacks the answer.
+// It leaves out a request behind a cache with no lock, whose finding has the race to name.
+func (f *Func) isCached(s *Step) bool {
+	for _, fill := range f.Steps[s.Index+1:] {
+		for _, w := range fill.Writes {
+			if !w.indirect || w.Mode != Kept && !f.locks && !s.Wait.Service.IsQuery() {
+				continue
+			}
+			for _, branch := range f.branchesBefore(s) {
+				if f.looksAt(branch.Test, w.collection()) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
 // branchesBefore returns the if statements that s is in, and the earlier ones that return without an error.
 func (f *Func) branchesBefore(s *Step) []*Block {
 	var branches []*Block

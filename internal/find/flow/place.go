@@ -54,6 +54,14 @@ func (p Place) sameElement(q Place) bool {
 	return i >= 0 && Place{p.Root, p.Path[:i+1]}.covers(q)
 }
 
+// collection returns the map or slice that p is an element of, or else p.
+func (p Place) collection() Place {
+	if i := slices.IndexFunc(p.Path, isElement); i >= 0 {
+		p.Path = p.Path[:i]
+	}
+	return p
+}
+
 // length is the part of a slice that len reads, and that filling a slot leaves alone.
 const length = ".(len)"
 
@@ -71,11 +79,20 @@ type Write struct {
 // IsSlot reports whether w is to one item of a collection, other than a cache.
 func (w Write) IsSlot() bool {
 	i := slices.IndexFunc(w.Path, isElement)
-	return i >= 0 && (w.Mode != Memo || i < len(w.Path)-1)
+	return i >= 0 && (!w.isAside() || i < len(w.Path)-1)
+}
+
+// IsEntry reports whether w is to a whole element of a collection in a field, as to a client's map.
+func (w Write) IsEntry() bool {
+	i := slices.IndexFunc(w.Path, isElement)
+	return i > 0 && i == len(w.Path)-1
 }
 
 // MayRace reports whether w is known to be unsafe beside another use of its place.
 func (w Write) MayRace() bool { return w.Mode != Assumed && w.Mode != Kept }
+
+// isAside reports whether w is what a callee keeps for itself, and no answer to its caller.
+func (w Write) isAside() bool { return w.Mode == Memo || w.Mode == Private }
 
 // A Mode is how a place is changed.
 type Mode uint8
@@ -88,6 +105,7 @@ const (
 	Memo                // filled in by a callee that found it missing, which no other call needs it to do
 	Kept                // an Update of what calls keep between them: a count, a log, or anything under a lock
 	Assumed             // an Update of an argument by a library
+	Private             // of a library's client, to its own state, with no lock: a race, but nothing that a call needs
 )
 
 // placeOf returns the place that e names, if it names one.

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/waitbench/waitbench/internal/find/wait"
 )
@@ -22,7 +23,7 @@ type Summary struct {
 	// Invokes has the func values that it calls before it returns.
 	Invokes []Ref
 
-	// Followed reports that Reads and Writes are known. If not, Writes has only what it fills in, in its receiver.
+	// Followed reports that Reads and Writes are known. If not, Writes has only the unlocked state of a client.
 	Followed      bool
 	Reads, Writes []Ref
 }
@@ -116,6 +117,8 @@ func (f *Func) modeOutside(step *Step, w Write, r Ref, reads []Ref, guards []mem
 	switch {
 	case w.Mode == Kept, f.locks && r.Param < 0:
 		return Kept
+	case w.Mode == Private:
+		return Private
 	case slices.ContainsFunc(guards, func(g memoGuard) bool { return g.skips(step) }):
 		return Memo
 	case w.Mode != Replace && w.Mode != Reset:
@@ -152,11 +155,35 @@ func shorten(refs []Ref) []Ref {
 	return refs[:min(len(refs), 2*maxRefs)]
 }
 
-// Opaque returns s without what the function does to memory, but for the fields of
-// its receiver that it fills in with no lock. Those make a client unsafe to share.
-func (s *Summary) Opaque() *Summary {
-	lazy := slices.DeleteFunc(slices.Clone(s.Writes), func(r Ref) bool { return r.Param != receiver || r.Mode != Memo })
-	return &Summary{Wait: s.Wait, Promise: s.Promise, Clues: s.Clues, Invokes: s.Invokes, Writes: lazy}
+// Opaque returns s, which sums up fn, without what that does to memory, but for
+// what it writes in a client with no lock. That makes the client unsafe to share.
+func (s *Summary) Opaque(fn *types.Func) *Summary {
+	opaque := &Summary{Wait: s.Wait, Promise: s.Promise, Clues: s.Clues, Invokes: s.Invokes}
+	isSetter := fn.Exported() && !s.Wait.Waits()
+	for _, r := range s.Writes {
+		mode, races := r.unlocked()
+		if races && isClient(fn, r.Param) && (mode == Memo || !isSetter) {
+			opaque.Writes = addRef(opaque.Writes, Ref{Param: r.Param, Path: r.Path, Mode: mode})
+		}
+	}
+	return opaque
+}
+
+// unlocked returns the mode of the write r for a caller that does not follow the code, and whether it may race.
+func (r Ref) unlocked() (Mode, bool) {
+	if r.Mode == Memo {
+		return Memo, true
+	}
+	return Private, Write{Mode: r.Mode}.MayRace()
+}
+
+// isClient reports whether param is the receiver of fn, or has a type such as *Client.
+func isClient(fn *types.Func, param int) bool {
+	if param < 0 {
+		return param == receiver
+	}
+	_, name := wait.TypeName(fn.Signature().Params().At(param).Type())
+	return strings.HasSuffix(name, "Client")
 }
 
 // IsEmpty reports whether s says no more than having no summary does.

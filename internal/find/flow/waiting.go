@@ -34,7 +34,7 @@ func (f *Func) wait(guards []memoGuard) wait.Wait {
 	if passedOn.Waits() {
 		all = passedOn // the caller's request is what matters, and not the token that is fetched for it
 	}
-	all.Sometimes = all.Waits() && !isUsual(steps)
+	all.Sometimes = all.Waits() && !isUsual(slices.DeleteFunc(steps, f.isCached))
 	if joins {
 		all = all.And(started)
 	}

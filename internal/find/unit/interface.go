@@ -38,7 +38,7 @@ func (u *Unit) abstract(fn *types.Func, receiver types.Type) *flow.Summary {
 		// A wrapper that embeds an interface has the method from whatever implements that.
 		methods = u.implementations(fn.Signature().Recv().Type().Underlying().(*types.Interface), fn)
 	}
-	s := u.merge(methods)
+	s := u.merge(fn, methods)
 	u.methods[key] = s
 	return s
 }
@@ -52,8 +52,8 @@ func isEverywhere(fn *types.Func) bool {
 	return false
 }
 
-// merge returns what a call of any one of the methods may do.
-func (u *Unit) merge(methods []*types.Func) *flow.Summary {
+// merge returns what a call of any one of the methods, which implement fn, may do.
+func (u *Unit) merge(fn *types.Func, methods []*types.Func) *flow.Summary {
 	merged := &flow.Summary{Followed: true}
 	known, waiting := 0, 0
 	for _, m := range methods {
@@ -75,7 +75,7 @@ func (u *Unit) merge(methods []*types.Func) *flow.Summary {
 		merged.Wait = wait.Wait{}
 	}
 	if known == 0 || !merged.Followed {
-		return merged.Opaque()
+		return merged.Opaque(fn)
 	}
 	return merged
 }

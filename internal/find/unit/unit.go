@@ -129,7 +129,7 @@ func (u *Unit) declared(fn *types.Func) *flow.Summary {
 
 // asLibrary leaves out what a user of a library has no need to know.
 func asLibrary(s *flow.Summary, fn *types.Func) *flow.Summary {
-	s = s.Opaque()
+	s = s.Opaque(fn)
 	// Its branches and loops are for options, retries and redirects.
 	s.Wait.Sometimes, s.Wait.Several, s.Wait.Pages = false, false, false
 	if n := len(s.Wait.Path); n > 1 {

@@ -86,7 +86,11 @@ func (u *Unit) Value(v *types.Var) wait.Wait {
 
 // Clues implements [flow.Program].
 func (u *Unit) Clues(v *types.Var) wait.Clues {
-	if basic, ok := v.Type().Underlying().(*types.Basic); !ok || basic.Kind() != types.String {
+	t := v.Type().Underlying()
+	if list, ok := t.(interface{ Elem() types.Type }); ok {
+		t = list.Elem().Underlying()
+	}
+	if basic, ok := t.(*types.Basic); !ok || basic.Kind() != types.String {
 		return 0
 	}
 	var clues wait.Clues

@@ -27,6 +27,9 @@ const (
 
 func (c Clues) has(clue Clues) bool { return c&clue != 0 }
 
+// HasSQL reports whether the value has a statement of SQL in it.
+func (c Clues) HasSQL() bool { return c.has(sqlRead | sqlWrite) }
+
 var (
 	sqlComments = regexp.MustCompile(`^(\s|\(|--.*|/\*(?s:.*?)\*/)+`)
 	sqlChange   = regexp.MustCompile(`(?is)\b(insert\s+into|delete\s+from|update\s+\S+\s+set|for\s+update)\b`)

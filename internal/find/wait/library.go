@@ -96,9 +96,8 @@ func (e entry) wait(fn *types.Func) Wait {
 	if w.Access == 0 {
 		w.Access = AccessOf(fn.Name())
 	}
-	// Exec may run a SELECT, and Query an INSERT. The method of http.Get is certain.
-	isRaw := strings.HasPrefix(fn.Name(), "Exec")
-	w.Sure = e.service == HTTP && w.Access != Unknown || w.Access == Write && !isRaw
+	// Query may run an INSERT, but Exec is for the effect, even of a SELECT. The method of http.Get is certain.
+	w.Sure = e.service == HTTP && w.Access != Unknown || w.Access == Write
 	w.Pinned = e.service.IsQuery() && matches("Tx Conn", receiverName(fn))
 	return w
 }
@@ -148,7 +147,7 @@ func OfSignature(name string, sig *types.Signature) Wait {
 	case isSQL && (result == "Rows" || result == "Row"):
 		return Wait{Service: Database, Access: Read}
 	case isSQL && (result == "Result" || result == "CommandTag"):
-		return Wait{Service: Database, Access: Write}
+		return Wait{Service: Database, Access: Write, Sure: true}
 	}
 	return Wait{}
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -94,5 +96,68 @@ func last(s *api.Store, table string) (int, error) {
 func pagesOfEach(s *api.Store, tables []string) {
 	for _, table := range tables { // want `Batch them`
 		fmt.Println(last(s, table))
+	}
+}
+
+var options sync.Map
+
+func option(s *api.Store, key string) any {
+	if v, ok := options.Load(key); ok {
+		return v
+	}
+	v, _ := s.Size(key)
+	options.Store(key, v)
+	return v
+}
+
+func label(s *api.Store, id string) string { return fmt.Sprint(option(s, "prefix"), id) }
+
+func cached(s *api.Store, ids []string) {
+	for _, id := range ids { // want `Batch them`
+		fmt.Println(label(s, id))
+	}
+}
+
+func picksOne(c *api.Client, ids []string, platform string) {
+	for _, id := range ids { // want `an HTTP request`
+		if strings.Contains(id, platform) {
+			fmt.Println(c.Item(id))
+		}
+	}
+	for _, id := range ids { // want `an HTTP request`
+		if id != platform {
+			continue
+		}
+		fmt.Println(c.Item(id))
+	}
+}
+
+var counts = []string{"SELECT count(*) FROM a", "SELECT max(size) FROM b"}
+
+func differentStatements(s *api.Store) {
+	for _, query := range counts { // want `Batch them`
+		fmt.Println(s.One(query))
+	}
+}
+
+func getsOrCreates(c *api.Client, ids []string) {
+	for _, id := range ids { // want `an HTTP request`
+		item, err := c.Item(id)
+		if err != nil {
+			item, _ = c.GetTicket(id)
+		}
+		fmt.Println(item)
+	}
+}
+
+func executes(s *api.Store, ids []string) {
+	for _, id := range ids { // want `Batch them`
+		fmt.Println(s.DB.Exec("SELECT archive(?)", id))
+	}
+}
+
+func differentTables(s *api.Store) {
+	for _, table := range []string{"a", "b"} { // want `Batch them`
+		fmt.Println(s.One("SELECT count(*) FROM " + table))
 	}
 }

@@ -183,3 +183,13 @@ func onlyOnError(errs []error) {
 		}
 	}
 }
+
+func wordsAFailure(size int) error {
+	item, _ := c.Item("a")
+	if size < 0 {
+		sizes, _ := c.Item("sizes")
+		return fmt.Errorf("the size is not one of %v", sizes)
+	}
+	fmt.Println(item)
+	return nil
+}

@@ -81,3 +81,32 @@ func filledBefore(q *query) {
 
 // The second call needs what the first fills in.
 func filledByTheFirst(q *query) { fmt.Println(q.first("a"), q.last()) }
+
+type settings struct{ text string }
+
+func (s *settings) merge(item api.Item) {
+	if len(s.text) < item.Size {
+		s.text = item.Owner
+	}
+}
+
+func rewrittenByEachPass(s *settings, ids []string) {
+	for _, id := range ids { // want `share s.text, which is written`
+		item, _ := c.Item(id)
+		s.merge(item)
+	}
+}
+
+type index struct{ items map[string]api.Item }
+
+func (x *index) fetch(id string) int {
+	item, _ := c.Item(id)
+	x.items[id] = item
+	return item.Size
+}
+
+func sharedMap(x *index, ids []string) {
+	for _, id := range ids { // want `share x.items.id., which is written`
+		fmt.Println(x.fetch(id))
+	}
+}
