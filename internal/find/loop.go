@@ -1,6 +1,7 @@
 package find
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/waitbench/waitbench/internal/find/flow"
@@ -98,10 +99,7 @@ func loopFinding(f *flow.Func, loop *flow.Block, waits []*flow.Step) Finding {
 	finding.conditional = !slices.ContainsFunc(waits, func(s *flow.Step) bool { return s.Block == loop })
 	finding.doubtful = doubtsLoop(f, loop, waits, finding.Advice())
 	finding.Shared = sharedByPasses(f, loop, waits)
-	changes := slices.ContainsFunc(f.In(loop), func(s *flow.Step) bool {
-		makesUp := s.Wait.Access > wait.Read && s.Block.AfterError(loop) && !flow.Leaves(s, loop) // get, or else create
-		return s.Opaque || makesUp
-	})
+	changes := slices.ContainsFunc(f.In(loop), func(s *flow.Step) bool { return s.Opaque || makesUp(s, loop) })
 	givesUp := slices.ContainsFunc(f.In(loop), func(s *flow.Step) bool { return s.Exit != nil && s.Exit.Ends(loop) })
 	for i, s := range waits {
 		if changes || s.Awaits && s.Unanswered && givesUp {
@@ -110,4 +108,13 @@ func loopFinding(f *flow.Func, loop *flow.Block, waits []*flow.Step) Finding {
 		}
 	}
 	return finding
+}
+
+var removal = regexp.MustCompile(`(\b(delete|remove)|Del|Delete|Rem|Remove)([A-Z]\w*)?$`)
+
+// makesUp reports a write after an error, as in get or else create, that a later pass may read.
+// To remove what was not found changes nothing for the others.
+func makesUp(s *flow.Step, loop *flow.Block) bool {
+	return s.Wait.Access > wait.Read && s.Block.AfterError(loop) && !flow.Leaves(s, loop) &&
+		!removal.MatchString(callAt(s.Node, s.Wait).Name)
 }

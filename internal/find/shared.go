@@ -32,7 +32,7 @@ func sharedByPasses(f *flow.Func, loop *flow.Block, waits []*flow.Step) []string
 				continue
 			}
 			for _, w := range s.Writes {
-				isOwn := loop.Declares(w.Place) || w.IsSlot() && !(s == call && w.IsEntry())
+				isOwn := loop.Declares(w.Place) || w.IsSlot() && (s != call || !w.IsEntry())
 				if w.MayRace() && !isOwn && call.Uses(w.Place) && !f.IsFilled(w, waits[0]) {
 					shared = append(shared, w.Place)
 				}

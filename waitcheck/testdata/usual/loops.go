@@ -120,3 +120,14 @@ func silenced(ids []string) {
 		fmt.Println(c.Item(id))
 	}
 }
+
+func tidiesUp(ids []string) {
+	for _, id := range ids { // want `an HTTP request`
+		item, err := c.Item(id)
+		if err != nil {
+			c.Remove(id)
+			continue
+		}
+		fmt.Println(item)
+	}
+}
