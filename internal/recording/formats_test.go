@@ -217,6 +217,13 @@ func TestLineCutOffBeforeAnother(t *testing.T) {
 	}
 }
 
+func TestJaegerSpanWithoutAStart(t *testing.T) {
+	r, err := readText(strings.Replace(jaegerText, `"startTime":1030000,`, "", 1))
+	if err != nil || !r.Damaged || !strings.Contains(strings.Join(r.Notes, "\n"), "1 of the spans are left out") {
+		t.Errorf("error %v, Damaged %t, notes %q", err, r.Damaged, r.Notes)
+	}
+}
+
 func TestBadFiles(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                            "To record one",

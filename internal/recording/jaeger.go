@@ -33,8 +33,8 @@ func (s *jaegerSpan) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 			Trace string `json:"traceID"`
 			ID    string `json:"spanID"`
 		} `json:"references"`
-		Start    integer `json:"startTime"`
-		Duration integer `json:"duration"`
+		Start    *integer `json:"startTime"` // 0 is a time
+		Duration integer  `json:"duration"`
 		Tags     []struct {
 			Key   string `json:"key"`
 			Value scalar `json:"value"`
@@ -49,12 +49,15 @@ func (s *jaegerSpan) UnmarshalJSONFrom(d *jsontext.Decoder) error {
 	for _, tag := range raw.Tags {
 		a.set(tag.Key, tag.Value)
 	}
-	role, start := roleOf(a.kind), raw.Start.microseconds()
+	role := roleOf(a.kind)
 	s.process = raw.ProcessID
 	s.span = span{
-		trace: raw.Trace, id: raw.ID, parent: raw.Parent,
-		start: start, end: start + raw.Duration.microseconds(),
+		trace: raw.Trace, id: raw.ID, parent: raw.Parent, end: untimed,
 		role: role, service: raw.Process.Service, call: describe(raw.Name, role, a),
+	}
+	if raw.Start != nil {
+		s.start = raw.Start.microseconds()
+		s.end = s.start + raw.Duration.microseconds()
 	}
 	// A span that only follows from another is no part of it.
 	for _, ref := range raw.References {

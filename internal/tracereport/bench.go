@@ -21,7 +21,7 @@ Unit waits assume=exact better=lower threshold=100%
 
 // benchDamaged fails the run as go test would. A request that has lost waits
 // would pass a gate as one that got better.
-const benchDamaged = "FAIL\t" + benchfile.RecordedPackage + "\t[a file is cut off or damaged]\n"
+const benchDamaged = "FAIL\t" + benchfile.RecordedPackage + "\t[a file is cut off or damaged, or lacks times]\n"
 
 // WriteBench writes each request as a result in the Go benchmark format.
 func (r *Report) WriteBench(w io.Writer) error {
