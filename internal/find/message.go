@@ -122,6 +122,9 @@ func (f *Finding) sequenceMessage() Message {
 		Saving:  fmt.Sprintf("They take %d rounds; together they would take 1.", n),
 		Remedy:  "Run them together in an errgroup.Group.",
 	}
+	if slices.ContainsFunc(f.Calls, func(c Call) bool { return c.Wait.Several }) {
+		m.Saving = fmt.Sprintf("They take at least %d rounds; together they would take only those of the longest.", n)
+	}
 	if f.awaits {
 		m.Remedy = "Start them all, and then await loop.All."
 	}
