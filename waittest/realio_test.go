@@ -144,7 +144,7 @@ var realIOFailures = []failure{
 		defer cmd.Wait() //nolint:errcheck // only to reap it
 		defer in.Close()
 		waittest.Run(t, func(*waittest.Env) {
-			for range 100 { // so that some answer is not there yet
+			for range 40 { // so that some answer is not there yet
 				must(in.Write([]byte("a")))
 				must(out.Read(make([]byte, 1)))
 			}
@@ -183,7 +183,12 @@ func TestChildEchoes(t *testing.T) {
 	if !*child {
 		t.Skip("plays a subprocess; TestFailures runs it")
 	}
-	must(io.Copy(os.Stdout, os.Stdin))
+	for b := make([]byte, 1); ; must(os.Stdout.Write(b)) {
+		if _, err := os.Stdin.Read(b); err != nil {
+			return
+		}
+		time.Sleep(5 * ms) // or it may take the writer's core, and answer before the read
+	}
 }
 
 func startFlightRecorder(t *testing.T) {
