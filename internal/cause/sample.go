@@ -7,6 +7,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/waitbench/waitbench/internal/gate"
+	"github.com/waitbench/waitbench/internal/group"
 )
 
 // A sample is a stack of either side, and what it cost.
@@ -86,24 +87,8 @@ func (ss samples) filter(keep func(sample) bool) samples {
 	return slices.DeleteFunc(slices.Clone(ss), func(s sample) bool { return !keep(s) })
 }
 
-// groupBy splits ss into the samples that share a key, in order of appearance.
-func groupBy[K comparable](ss samples, key func(sample) K) []samples {
-	var groups []samples
-	index := map[K]int{}
-	for _, s := range ss {
-		i, ok := index[key(s)]
-		if !ok {
-			i = len(groups)
-			index[key(s)] = i
-			groups = append(groups, nil)
-		}
-		groups[i] = append(groups[i], s)
-	}
-	return groups
-}
-
 func (ss samples) functions() []samples {
-	return groupBy(ss, func(s sample) string { return s.at.function })
+	return group.By(ss, func(s sample) string { return s.at.function })
 }
 
 func (ss samples) lines() []samples {
@@ -111,7 +96,7 @@ func (ss samples) lines() []samples {
 		file string
 		line int
 	}
-	return groupBy(ss, func(s sample) place { return place{s.at.file, s.at.line} })
+	return group.By(ss, func(s sample) place { return place{s.at.file, s.at.line} })
 }
 
 // sum returns the cost on each side.
@@ -149,7 +134,7 @@ func (ss samples) row(m measure) gate.CauseRow {
 	line := largestFirst(ss.lines(), m)[0]
 	at := line[len(line)-1].at // the new side comes last, and has the new symbol
 	row := gate.CauseRow{Function: at.symbol, File: at.file, Line: at.line, Touched: at.touched}
-	callee := largestFirst(groupBy(line, func(s sample) string { return s.calls }), m)[0]
+	callee := largestFirst(group.By(line, func(s sample) string { return s.calls }), m)[0]
 	if callee.gain(m) > ss.gain(m)/2 {
 		row.Calls = callee[0].calls
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/waitbench/waitbench/internal/group"
 )
 
 // minSeries is the fewest waits that make a series.
@@ -108,13 +110,13 @@ func (t Timeline) findRuns(parts [][]int, limit int) [][]run {
 		runs = append(runs, loops...)
 		runs = append(runs, t.runsAmong(waits, likenessByLine, lives, limit)...)
 	}
-	return groupBy(runs, func(r run) Likeness { return likenessOf(&t.Waits[r.waits[0]]) })
+	return group.By(runs, func(r run) Likeness { return likenessOf(&t.Waits[r.waits[0]]) })
 }
 
 // runsAmong returns the runs among some waits of one parent.
 func (t Timeline) runsAmong(waits []int, likeness func(*Wait) Likeness, lives map[int]life, limit int) []run {
 	var runs []run
-	for _, like := range groupBy(waits, func(i int) Likeness { return likeness(&t.Waits[i]) }) {
+	for _, like := range group.By(waits, func(i int) Likeness { return likeness(&t.Waits[i]) }) {
 		rows := t.rowsOf(like, lives)
 		// Workers that each make a run share the limit. A saving is the most
 		// that could be had, so their shares are rounded up.
@@ -141,7 +143,7 @@ func (t Timeline) rowsOf(like []int, lives map[int]life) [][]int {
 		return rows
 	}
 	rows = nil
-	for _, own := range groupBy(like, func(i int) int { return t.Waits[i].Goroutine }) {
+	for _, own := range group.By(like, func(i int) int { return t.Waits[i].Goroutine }) {
 		rows = append(rows, t.stretches(own)...)
 	}
 	return rows
@@ -232,21 +234,4 @@ func sum(durations []time.Duration) time.Duration {
 		total += d
 	}
 	return total
-}
-
-// groupBy gathers the elements of s that have the same key, and keeps their order.
-func groupBy[E any, K comparable](s []E, key func(E) K) [][]E {
-	var groups [][]E
-	index := make(map[K]int)
-	for _, e := range s {
-		k := key(e)
-		i, ok := index[k]
-		if !ok {
-			i = len(groups)
-			index[k] = i
-			groups = append(groups, nil)
-		}
-		groups[i] = append(groups[i], e)
-	}
-	return groups
 }
