@@ -41,8 +41,8 @@ func (t Timeline) lives() map[int]life {
 // Such a wait ends during a wait of the critical path. Its goroutine has made
 // several, does not end on that path, and either was cut short or is mostly
 // idle, as between the ticks of a clock.
-func (t Timeline) background() map[int]bool {
-	ticking := t.lives()
+func (t Timeline) background(lives map[int]life) map[int]bool {
+	ticking := maps.Clone(lives)
 	maps.DeleteFunc(ticking, func(goroutine int, l life) bool {
 		isIdle := l.waited < (l.end-l.start)/2
 		return goroutine == t.Main || l.count < minSeries || !isIdle && !t.Waits[l.last].Unfinished

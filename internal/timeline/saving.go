@@ -43,7 +43,7 @@ type need struct {
 	only  int // or, unless it is none, just this wait
 }
 
-func newPlan(t Timeline, parts [][]int, runs []run) *plan {
+func newPlan(t Timeline, parts [][]int, lives map[int]life, runs []run) *plan {
 	p := &plan{Timeline: t, parts: parts, ends: make([][]end, len(parts)), needs: make([]need, len(t.Waits))}
 	repeated := make([]*Wait, len(t.Waits)) // by wait, the one before it in its run
 	for _, r := range runs {
@@ -51,7 +51,7 @@ func newPlan(t Timeline, parts [][]int, runs []run) *plan {
 			repeated[i] = &t.Waits[r.waits[k]]
 		}
 	}
-	background := t.background()
+	background := t.background(lives)
 	for parent, waits := range parts {
 		if len(waits) > 0 {
 			p.addLevel(parent, repeated, background)

@@ -46,12 +46,13 @@ type Series struct {
 // the other series stay as they are, so they do not add up.
 func (t Timeline) Series(limit int) []Series {
 	parts := t.parts()
-	groups := t.findRuns(parts, limit)
+	lives := t.lives()
+	groups := t.findRuns(parts, lives, limit)
 	if len(groups) == 0 {
 		return nil
 	}
 	series := make([]Series, len(groups))
-	plan := newPlan(t, parts, slices.Concat(groups...))
+	plan := newPlan(t, parts, lives, slices.Concat(groups...))
 	for i, saving := range plan.savings(groups) {
 		series[i] = t.describe(groups[i])
 		series[i].Saving = saving
@@ -91,10 +92,9 @@ func likenessByLine(w *Wait) Likeness {
 }
 
 // findRuns returns the runs of each series.
-func (t Timeline) findRuns(parts [][]int, limit int) [][]run {
+func (t Timeline) findRuns(parts [][]int, lives map[int]life, limit int) [][]run {
 	var runs []run
 	inRun := make([]bool, len(t.Waits))
-	lives := t.lives()
 	for _, waits := range parts {
 		if len(waits) < minSeries {
 			continue
@@ -199,7 +199,7 @@ func (t Timeline) describe(runs []run) Series {
 		all = append(all, r.waits...)
 		took := t.durations(r.waits)
 		start := t.Waits[r.waits[0]].Start
-		together = append(together, interval{start, start + sum(overlap(took, r.lanes))})
+		together = append(together, interval{start, start + Together(took, r.lanes)})
 	}
 	slices.Sort(all)
 	slices.SortFunc(together, func(a, b interval) int { return cmp.Compare(a.start, b.start) })

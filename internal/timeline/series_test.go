@@ -278,8 +278,8 @@ func TestSavingsAreWithinTheirBounds(t *testing.T) {
 			w.Goroutine %= 3
 		}
 		parts := tl.parts()
-		series := tl.findRuns(parts, 0)
-		p := newPlan(tl, parts, slices.Concat(series...))
+		series := tl.findRuns(parts, tl.lives(), 0)
+		p := newPlan(tl, parts, tl.lives(), slices.Concat(series...))
 		if saving := p.replay(nil); saving != 0 {
 			t.Fatalf("%+v: a replay with no change saves %v", tl, saving)
 		}
