@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/waitbench/waitbench/internal/callsite"
 )
 
 // An ancestry finds the user's line for a wait on a goroutine that a library
@@ -25,8 +27,8 @@ const maxDumped = 20_000
 func (a *ancestry) placeOf(c caller) place {
 	entries := a.dumpWith(c.goroutine)
 	libraries := make(map[string]bool)
-	isLibrary := func(f runtime.Frame) bool { return libraries[packageOf(f.Function)] }
-	isUsers := func(f runtime.Frame) bool { return originOf(f.Function) == userCode }
+	isLibrary := func(f runtime.Frame) bool { return libraries[callsite.Package(f.Function)] }
+	isUsers := func(f runtime.Frame) bool { return originOf(f.Function) == callsite.User }
 
 	for entry := c.entry; entry != ""; entry = entries[parentOf(entry)] {
 		frames := framesOf(entry)
@@ -40,8 +42,8 @@ func (a *ancestry) placeOf(c caller) place {
 			break
 		}
 		for _, f := range frames {
-			if originOf(f.Function) == libraryCode {
-				libraries[packageOf(f.Function)] = true
+			if originOf(f.Function) == callsite.Library {
+				libraries[callsite.Package(f.Function)] = true
 			}
 		}
 	}

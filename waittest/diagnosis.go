@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/waitbench/waitbench/internal/callsite"
 )
 
 // diagnose explains why a run is void. The first paragraph stands alone, as it
@@ -40,7 +42,7 @@ func stoppedError(gs []goroutine) error {
 		if slices.ContainsFunc(locking, func(g goroutine) bool { return g.calls("database/sql.withLock") }) {
 			advice = "A sql.Tx or sql.Conn runs one statement at a time: use it from one goroutine."
 		}
-		sleeping := filter(gs, func(g goroutine) bool { return g.idle() && g.origin() != plumbing })
+		sleeping := filter(gs, func(g goroutine) bool { return g.idle() && g.origin() != callsite.Plumbing })
 		return diagnose(stopped+"a mutex is held across a wait, and another goroutine wants it"+at(locking...),
 			advice+orRealClock,
 			describe(locking, 1)+"\nThe holder is likely among these:"+describe(sleeping, maxStacks-1))

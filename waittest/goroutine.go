@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/waitbench/waitbench/internal/callsite"
 )
 
 // A goroutine is what one goroutine was doing at some moment.
@@ -51,15 +53,15 @@ func (g goroutine) calls(function string) bool {
 func (g goroutine) same(h goroutine) bool { return g.state == h.state && g.stack == h.stack }
 
 // origin returns the origin of the code on g's stack that is nearest the user.
-func (g goroutine) origin() origin {
-	nearest := plumbing
+func (g goroutine) origin() callsite.Origin {
+	nearest := callsite.Plumbing
 	for _, f := range g.frames {
 		nearest = max(nearest, originOf(f.Function))
 	}
 	return nearest
 }
 
-func (g goroutine) runsUserCode() bool { return g.origin() == userCode }
+func (g goroutine) runsUserCode() bool { return g.origin() == callsite.User }
 
 func filter(gs []goroutine, keep func(goroutine) bool) []goroutine {
 	return slices.DeleteFunc(slices.Clone(gs), func(g goroutine) bool { return !keep(g) })
@@ -80,12 +82,12 @@ const maxStacks = 3
 // describe prints at most limit stacks, the user's first, with identical ones
 // folded. Those that run only plumbing are left out if there are others.
 func describe(gs []goroutine, limit int) string {
-	if own := filter(gs, func(g goroutine) bool { return g.origin() != plumbing }); len(own) > 0 {
+	if own := filter(gs, func(g goroutine) bool { return g.origin() != callsite.Plumbing }); len(own) > 0 {
 		gs = own
 	}
 	type stack struct {
 		state, text string
-		origin      origin
+		origin      callsite.Origin
 	}
 	counts := make(map[stack]int)
 	var distinct []stack
@@ -113,11 +115,11 @@ func describe(gs []goroutine, limit int) string {
 // of a library, the one that the user called, and the user's own.
 func (g goroutine) excerpt() string {
 	const maxLines = 4
-	innermost := func(o origin) int {
+	innermost := func(o callsite.Origin) int {
 		return slices.IndexFunc(g.frames, func(f runtime.Frame) bool { return originOf(f.Function) == o })
 	}
 	nearest := g.origin()
-	library, callee := innermost(libraryCode), innermost(nearest)-1
+	library, callee := innermost(callsite.Library), innermost(nearest)-1
 	var shown []runtime.Frame
 	for i, f := range g.frames {
 		if len(shown) < maxLines && (i == library || i == callee || originOf(f.Function) == nearest) {

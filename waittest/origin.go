@@ -13,15 +13,6 @@ import (
 	"github.com/waitbench/waitbench/internal/callsite"
 )
 
-// An origin says whose code a function is.
-type origin = callsite.Origin
-
-const (
-	plumbing    = callsite.Plumbing // the standard library, this package and the event loop
-	libraryCode = callsite.Library  // another module
-	userCode    = callsite.User     // the module under test
-)
-
 var (
 	thisPackage = reflect.TypeFor[Env]().PkgPath()
 	loopPackage = path.Join(path.Dir(thisPackage), "loop")
@@ -54,21 +45,21 @@ func findUserModules() []string {
 }
 
 // originOf classifies a function by its full name, such as "net/http.(*Client).Do".
-func originOf(function string) origin {
-	pkg := packageOf(function)
+// The user is the module under test. This package and the event loop are plumbing.
+func originOf(function string) callsite.Origin {
+	pkg := callsite.Package(function)
 	root, _, _ := strings.Cut(pkg, "/")
 	holdsPkg := func(module string) bool { return strings.HasPrefix(pkg+"/", module+"/") }
 	switch {
 	case pkg == "", pkg == thisPackage, pkg == loopPackage:
-		return plumbing
+		return callsite.Plumbing
+	case strings.Contains(function, "._Cfunc_"):
+		return callsite.Plumbing // cgo's stub, in a file that nobody can open
 	case pkg == "main", pkg == "command-line-arguments", strings.HasSuffix(pkg, "_test"),
 		slices.ContainsFunc(userModules, holdsPkg):
-		return userCode
+		return callsite.User
 	case strings.Contains(root, "."):
-		return libraryCode
+		return callsite.Library
 	}
-	return plumbing
+	return callsite.Plumbing
 }
-
-// packageOf returns the import path in a function's full name.
-func packageOf(function string) string { return callsite.Package(function) }

@@ -2,6 +2,7 @@ package waittest
 
 import (
 	"os"
+	"runtime"
 	"slices"
 	"testing"
 	"testing/fstest"
@@ -55,4 +56,14 @@ func FuzzDumpEntry(f *testing.F) {
 			t.Errorf("goroutine %d of %d has no site: %+v", goroutineOf(entry), parentOf(entry), p)
 		}
 	})
+}
+
+func TestStubsOfCgoAreNotTheUsers(t *testing.T) {
+	frames := []runtime.Frame{
+		{Function: "main._Cfunc_get", File: "_cgo_gotypes.go", Line: 81},
+		{Function: "main.get", File: "/src/get.go", Line: 8},
+	}
+	if got := placeOf(frames).site; got != "get.go:8" {
+		t.Errorf("got %q, want get.go:8", got)
+	}
 }

@@ -107,7 +107,7 @@ func cachedPlace(pcs []uintptr) place {
 
 // placeOf names the lines of the module under test.
 func placeOf(frames []runtime.Frame) place {
-	p := callsite.Of(frames, func(f runtime.Frame) origin { return originOf(f.Function) })
+	p := callsite.Of(frames, func(f runtime.Frame) callsite.Origin { return originOf(f.Function) })
 	onMain := slices.ContainsFunc(frames, func(f runtime.Frame) bool { return f.Function == mainFrame })
 	return place{site: p.Site, stack: p.Stack, users: p.Users, onMain: onMain}
 }

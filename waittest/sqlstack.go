@@ -4,6 +4,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/waitbench/waitbench/internal/callsite"
 )
 
 // behindDB reports whether frames are those of a driver at work for [Env.DB],
@@ -13,7 +15,7 @@ import (
 // tells it from the same call on another database. Rows and the like are not
 // wrapped, but on another database they follow a call that has been caught.
 func behindDB(frames []runtime.Frame) bool {
-	inSQL := func(i int) bool { return packageOf(frames[i].Function) == "database/sql" }
+	inSQL := func(i int) bool { return callsite.Package(frames[i].Function) == "database/sql" }
 	var callees []string // of database/sql, which a driver may use in its turn
 	for i := 1; i < len(frames); i++ {
 		if inSQL(i) && !inSQL(i-1) {
@@ -23,7 +25,7 @@ func behindDB(frames []runtime.Frame) bool {
 	if len(callees) == 0 {
 		return false
 	}
-	isWrapper := func(function string) bool { return packageOf(function) == thisPackage }
+	isWrapper := func(function string) bool { return callsite.Package(function) == thisPackage }
 	return slices.ContainsFunc(callees, isWrapper) || !startsRoundTrip(callees[0])
 }
 

@@ -73,6 +73,7 @@ func Of(frames []runtime.Frame, originOf func(runtime.Frame) Origin) Place {
 
 // Package returns the import path in a function's full name, such as "net/http.(*Client).Do".
 func Package(function string) string {
+	function, _, _ = strings.Cut(function, "[") // type arguments have paths of their own
 	dir, name := path.Split(function)
 	name, _, _ = strings.Cut(name, ".")
 	return dir + strings.ReplaceAll(name, "%2e", ".")

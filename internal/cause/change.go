@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/google/pprof/profile"
+
+	"github.com/waitbench/waitbench/internal/callsite"
 )
 
 // A change is the difference between two trees.
@@ -165,7 +167,7 @@ type frame struct {
 // frame describes a line of an aligned profile.
 func (c *change) frame(l profile.Line) frame {
 	f := frame{symbol: l.Function.Name, function: l.Function.Name, line: int(l.Line)}
-	importPath := packageOf(f.symbol)
+	importPath := callsite.Package(f.symbol)
 	host, _, _ := strings.Cut(importPath, "/")
 	file, inTree := c.new.relative(l.Function.Filename)
 	switch {
@@ -188,20 +190,12 @@ func (c *change) frame(l profile.Line) frame {
 	return f
 }
 
-// packageOf returns the import path in a symbol such as "net/http.(*Client).Do".
-func packageOf(symbol string) string {
-	symbol, _, _ = strings.Cut(symbol, "[")
-	dir, name := path.Split(symbol)
-	name, _, _ = strings.Cut(name, ".")
-	return dir + strings.ReplaceAll(name, "%2e", ".")
-}
-
 // inPackage returns what a symbol is called once it has moved to another package.
 func inPackage(symbol, importPath string) string {
 	escape := func(importPath string) string {
 		dir, name := path.Split(importPath)
 		return dir + strings.ReplaceAll(name, ".", "%2e")
 	}
-	was := strings.TrimSuffix(packageOf(symbol), "_test")
+	was := strings.TrimSuffix(callsite.Package(symbol), "_test")
 	return escape(importPath) + strings.TrimPrefix(symbol, escape(was))
 }
