@@ -10,6 +10,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/waitbench/waitbench/internal/callsite"
 )
 
 const (
@@ -79,9 +81,14 @@ func watchBubble(f func(*Env)) (Result, []goroutine, error) {
 	}()
 
 	dog := watchdog{e: e}
+	look, check := time.After(idleInterval), time.After(watchInterval)
 	for {
 		select {
-		case <-time.After(watchInterval):
+		case <-look:
+			markIdle()
+			look = time.After(idleInterval)
+		case <-check:
+			check = time.After(watchInterval)
 			if running.Load() != e {
 				continue // it has not started yet
 			}
@@ -111,7 +118,7 @@ func watchBubble(f func(*Env)) (Result, []goroutine, error) {
 // alone. Some, such as the janitor of a cache, can never be stopped, and to fail
 // for them would put the library beyond measuring.
 func onlyLibraries(left []goroutine) bool {
-	return !slices.ContainsFunc(left, func(g goroutine) bool { return g.origin() != libraryCode })
+	return !slices.ContainsFunc(left, func(g goroutine) bool { return g.origin() != callsite.Library })
 }
 
 // inBubble calls f in a new synctest bubble. It may end the calling goroutine.

@@ -8,12 +8,14 @@ import (
 	"time"
 
 	exptrace "golang.org/x/exp/trace"
+
+	"github.com/waitbench/waitbench/internal/callsite"
 )
 
 const (
 	usedSocket = "used a real socket"
 	ranProcess = "ran a subprocess"
-	blocked    = "blocked in a system call"
+	blocked    = "blocked in C or a system call"
 )
 
 var (
@@ -71,27 +73,31 @@ type callTimer struct {
 	slowRead bool // its last read of a file took tooSlow
 }
 
-// waited reports whether a call waited for another process. Its frames are
-// slow to get, and most calls are too quick to need them.
-//
-// A run may spend much of its time reading files, so a stall of the machine
-// will now and then fall in a read. It hardly falls in the next one too.
-func (t *callTimer) waited(took time.Duration, frames func() []runtime.Frame) bool {
+// waited reports whether a call waited for another process, given whether this
+// one idled meanwhile. Its frames are slow to get, and most calls are too quick
+// to need them.
+func (t *callTimer) waited(took time.Duration, idled bool, frames func() []runtime.Frame) bool {
 	slow := took >= tooSlow
-	if !slow && !t.slowRead {
+	if !slow && !idled && !t.slowRead {
 		return false
 	}
 	g := goroutine{frames: frames()}
-	if !slices.ContainsFunc(slowCalls, g.calls) || slices.ContainsFunc(fileLoads, g.calls) {
+	switch {
+	case slices.ContainsFunc(fileLoads, g.calls):
 		return false
+	case g.calls(fileRead):
+		// A run may spend much of its time reading files, so a stall of the machine
+		// will now and then fall in a read. It hardly falls in the next one too.
+		again := t.slowRead
+		t.slowRead = slow
+		return slow && (again || idled) || took >= longStall
+	case slices.ContainsFunc(g.frames, inPackageOS):
+		return false // a file on a shared folder, or a log that is read slowly
 	}
-	if !g.calls(fileRead) {
-		return slow
-	}
-	again := slow && t.slowRead
-	t.slowRead = slow
-	return again || took >= longStall
+	return idled || slow && slices.ContainsFunc(slowCalls, g.calls)
 }
+
+func inPackageOS(f runtime.Frame) bool { return callsite.Package(f.Function) == "os" }
 
 // realCall says what real I/O event is, or returns "".
 func realCall(event exptrace.Event) (did string) {

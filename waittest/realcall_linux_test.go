@@ -48,8 +48,8 @@ func TestSystemCalls(t *testing.T) {
 			t.Cleanup(func() { must(p.Wait()) })
 			return err
 		}},
-		{"blocked in a system call", func() error { return syscall.Nanosleep(&syscall.Timespec{Nsec: 1}, nil) }},
-		{"blocked in a system call", func() error {
+		{"blocked in C or a system call", func() error { return syscall.Nanosleep(&syscall.Timespec{Nsec: 1}, nil) }},
+		{"blocked in C or a system call", func() error {
 			_, err := unix.Poll(nil, 1)
 			return err
 		}},
@@ -67,13 +67,18 @@ func TestSystemCalls(t *testing.T) {
 	}
 }
 
-// slowPipe returns a blocking descriptor, like standard input, that gives a byte four times a second.
-func slowPipe(t *testing.T) *os.File {
+// blockingPipe returns descriptors like standard input and output, on which a goroutine cannot park.
+func blockingPipe(t *testing.T) (r, w *os.File) {
 	var fds [2]int
 	if err := syscall.Pipe2(fds[:], syscall.O_CLOEXEC); err != nil {
 		t.Fatal(err)
 	}
-	r, w := os.NewFile(uintptr(fds[0]), "r"), os.NewFile(uintptr(fds[1]), "w")
+	return os.NewFile(uintptr(fds[0]), "r"), os.NewFile(uintptr(fds[1]), "w")
+}
+
+// slowPipe returns a blocking descriptor that gives a byte four times a second.
+func slowPipe(t *testing.T) *os.File {
+	r, w := blockingPipe(t)
 	t.Cleanup(func() { r.Close() })
 	go func() {
 		defer w.Close()
@@ -93,9 +98,9 @@ func TestBlockingReads(t *testing.T) {
 		want    string
 		prepare func(t *testing.T, read func()) (call func())
 	}{
-		{"own", "blocked in a system call at realcall_linux_test.go:",
+		{"own", "blocked in C or a system call at realcall_linux_test.go:",
 			func(_ *testing.T, read func()) func() { return read }},
-		{"servant", "which blocked in a system call", startServant},
+		{"servant", "which blocked in C or a system call", startServant},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {

@@ -34,7 +34,7 @@ func TestStallInAReadIsNoWait(t *testing.T) {
 	for _, tt := range tests {
 		var timer callTimer
 		for i, c := range tt.calls {
-			got := timer.waited(c.took, func() (frames []runtime.Frame) {
+			got := timer.waited(c.took, false, func() (frames []runtime.Frame) {
 				for _, function := range c.stack {
 					frames = append(frames, runtime.Frame{Function: function})
 				}

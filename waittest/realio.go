@@ -15,7 +15,7 @@ func findRealWait(data io.Reader) error {
 	if err != nil {
 		return traceError(err)
 	}
-	gs := make(tracedGoroutines)
+	run := tracedRun{goroutines: make(map[exptrace.GoID]*tracedGoroutine)}
 	for {
 		event, err := events.ReadEvent()
 		if errors.Is(err, io.EOF) {
@@ -24,7 +24,7 @@ func findRealWait(data io.Reader) error {
 		if err != nil {
 			return traceError(err)
 		}
-		if err := gs.follow(event); err != nil {
+		if err := run.follow(event); err != nil {
 			return err
 		}
 	}
@@ -44,6 +44,7 @@ type tracedGoroutine struct {
 type parking struct {
 	stack  exptrace.Stack
 	since  exptrace.Time
+	idle   int // the tracedRun's, at that time
 	reason string
 }
 
@@ -53,25 +54,36 @@ type realWait struct {
 	at  exptrace.Time
 }
 
-type tracedGoroutines map[exptrace.GoID]*tracedGoroutine
-
-func (gs tracedGoroutines) get(id exptrace.GoID) *tracedGoroutine {
-	if gs[id] == nil {
-		gs[id] = new(tracedGoroutine)
-	}
-	return gs[id]
+// A tracedRun is what a trace has shown so far.
+type tracedRun struct {
+	goroutines map[exptrace.GoID]*tracedGoroutine
+	hasDB      bool // the run has called [Env.DB]
+	idle       int  // how often the process was found asleep
 }
 
+func (r *tracedRun) get(id exptrace.GoID) *tracedGoroutine {
+	if r.goroutines[id] == nil {
+		r.goroutines[id] = new(tracedGoroutine)
+	}
+	return r.goroutines[id]
+}
+
+// exempts reports whether call may do real I/O.
+func (r *tracedRun) exempts(call tracedCall) bool { return r.hasDB && call.behindDB() }
+
+// idledSince reports whether the process has slept since a goroutine blocked.
+func (r *tracedRun) idledSince(p parking) bool { return r.idle-p.idle >= idleLooks }
+
 // follow takes the next event, and returns an error if it voids the run.
-func (gs tracedGoroutines) follow(event exptrace.Event) error {
-	g := gs.get(event.Goroutine())
-	did, stack := g.realWaitIn(event)
+func (r *tracedRun) follow(event exptrace.Event) error {
+	g := r.get(event.Goroutine())
+	did, stack := r.realWaitIn(event, g)
 	call := tracedCall{stack, g.starter}
 	switch {
 	case did == "":
 	case !g.inRun:
 		g.real = realWait{did, event.Time()}
-	case !call.behindDB():
+	case !r.exempts(call):
 		return realIOError(did, goroutine{frames: call.lineage()})
 	}
 
@@ -79,37 +91,43 @@ func (gs tracedGoroutines) follow(event exptrace.Event) error {
 	switch {
 	case logs(event, runStarts):
 		g.inRun = true
+	case logs(event, databaseOpened):
+		r.hasDB = true
+	case logs(event, processIdle):
+		r.idle++
 	case from == exptrace.GoNotExist && g.inRun:
-		gs[id] = &tracedGoroutine{inRun: true, starter: new(call)}
+		r.goroutines[id] = &tracedGoroutine{inRun: true, starter: new(call)}
 	case from == exptrace.GoNotExist:
-		gs[id] = &tracedGoroutine{real: g.real}
+		r.goroutines[id] = &tracedGoroutine{real: g.real}
 	case from == exptrace.GoRunning && to == exptrace.GoWaiting:
-		g.parked = parking{event.Stack(), event.Time(), event.StateTransition().Reason}
+		g.parked = parking{event.Stack(), event.Time(), r.idle, event.StateTransition().Reason}
 	case from == exptrace.GoRunning && to == exptrace.GoSyscall:
-		g.syscall = parking{stack: event.Stack(), since: event.Time()}
+		g.syscall = parking{stack: event.Stack(), since: event.Time(), idle: r.idle}
 	case from == exptrace.GoWaiting && to == exptrace.GoRunnable:
-		return gs.get(id).wakeAfter(g.real)
+		return r.wake(r.get(id), g.real)
 	}
 	return nil
 }
 
 // realWaitIn says what real wait an event of g shows, if any, and where.
-func (g *tracedGoroutine) realWaitIn(event exptrace.Event) (did string, stack exptrace.Stack) {
+func (r *tracedRun) realWaitIn(event exptrace.Event, g *tracedGoroutine) (did string, stack exptrace.Stack) {
 	if event.Goroutine() == exptrace.NoGoroutine {
 		return "waited on a real timer or pipe", event.Stack() // the scheduler wakes goroutines for those
 	}
-	_, from, _ := transition(event)
+	if _, from, _ := transition(event); from != exptrace.GoSyscall {
+		return realCall(event), event.Stack()
+	}
 	frames := func() []runtime.Frame { return tracedFrames(g.syscall.stack) }
-	if from == exptrace.GoSyscall && g.timer.waited(event.Time().Sub(g.syscall.since), frames) {
+	if g.timer.waited(event.Time().Sub(g.syscall.since), r.idledSince(g.syscall), frames) {
 		return blocked, g.syscall.stack
 	}
-	return realCall(event), event.Stack()
+	return "", exptrace.NoStack
 }
 
-// wakeAfter notes that g is woken by a goroutine whose last real wait was w.
+// wake notes that g is woken by a goroutine whose last real wait was w.
 // If that came while g was blocked, g has waited for it too.
-func (g *tracedGoroutine) wakeAfter(w realWait) error {
-	if w.did == "" || w.at < g.parked.since || !g.awaitsWork() {
+func (r *tracedRun) wake(g *tracedGoroutine, w realWait) error {
+	if w.did == "" || w.at < g.parked.since || !r.awaitsWork(g) {
 		return nil
 	}
 	if !g.inRun {
@@ -117,7 +135,7 @@ func (g *tracedGoroutine) wakeAfter(w realWait) error {
 		return nil
 	}
 	call := tracedCall{g.parked.stack, g.starter}
-	if call.behindDB() {
+	if r.exempts(call) {
 		return nil
 	}
 	return outsideError(w.did, goroutine{frames: call.lineage()})
@@ -125,14 +143,15 @@ func (g *tracedGoroutine) wakeAfter(w realWait) error {
 
 // awaitsWork reports whether g is blocked until something is done for it. A mutex
 // or the garbage collector holds it up beside strangers, such as parallel tests.
-func (g *tracedGoroutine) awaitsWork() bool {
+func (r *tracedRun) awaitsWork(g *tracedGoroutine) bool {
 	switch g.parked.reason {
 	case "", "chan send", "chan receive", "select", "sleep", "sync.(*Cond).Wait":
 		return true
 	case "sync":
 		return goroutine{frames: tracedFrames(g.parked.stack)}.calls("sync.(*WaitGroup).Wait")
 	case "network":
-		return !g.inRun // the run's own I/O is judged by name, so that it may log to a pipe
+		// The run may log to a pipe, as long as whoever reads it keeps up.
+		return !g.inRun || r.idledSince(g.parked)
 	}
 	return false
 }

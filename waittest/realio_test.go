@@ -160,6 +160,18 @@ var realIOFailures = []failure{
 			must(other.Exec("a"))
 		})
 	}, wantSocket},
+	{"raw-connection", func(t *testing.T) {
+		other := must(sql.Open("remote", listenEcho(t)))
+		defer other.Close()
+		conn := must(other.Conn(context.Background()))
+		defer conn.Close()
+		waittest.Run(t, func(*waittest.Env) {
+			_ = conn.Raw(func(c any) error { // the write cannot fail
+				_, err := c.(remote).socket.Write([]byte("a"))
+				return err
+			})
+		})
+	}, wantSocket},
 	{"flight-recorder", func(t *testing.T) {
 		startFlightRecorder(t)
 		waittest.Run(t, func(*waittest.Env) {})

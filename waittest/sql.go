@@ -33,6 +33,9 @@ func (e *Env) DB(driverName, dataSourceName string, latency time.Duration) *sql.
 		e.fail(fmt.Errorf("opening the database: %w", err))
 		runtime.Goexit()
 	}
+	if !e.realClock {
+		mark(databaseOpened)
+	}
 	db := sql.OpenDB(&connector{Connector: inner, e: e, latency: latency})
 	e.onClose(func() { db.Close() })
 	return db

@@ -45,6 +45,8 @@ const (
 	runStarts      = "waittest: a run starts"
 	runEnds        = "waittest: a run ends"
 	requestRefused = "waittest: a real request was refused"
+	databaseOpened = "waittest: a database was opened"
+	processIdle    = "waittest: the process sleeps"
 )
 
 func mark(category string) { trace.Log(context.Background(), category, "") }
