@@ -53,24 +53,31 @@ func isPathWithSign(arg, afterSign string) bool {
 	return wholeErr == nil && partErr != nil
 }
 
-// read reads the input through r. If ctx ends first it returns at once, and the
-// command must exit: a read of a terminal or a pipe cannot be called off.
+// read reads the input through r.
 func (in input) read(ctx context.Context, cmd *cli.Command, r benchfile.Reader) (*benchfile.Run, error) {
-	var run *benchfile.Run
+	return interruptible(ctx, func() (*benchfile.Run, error) {
+		if in.path == "-" {
+			return r.Read(cmd.Root().Reader, "standard input")
+		}
+		return r.ReadFile(in.path)
+	})
+}
+
+// interruptible returns what read does. If ctx ends first it returns at once, and
+// the command must exit: a read of a terminal or a pipe cannot be called off.
+func interruptible[T any](ctx context.Context, read func() (T, error)) (T, error) {
+	var value T
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		if in.path == "-" {
-			run, err = r.Read(cmd.Root().Reader, "standard input")
-		} else {
-			run, err = r.ReadFile(in.path)
-		}
+		value, err = read()
 		done <- err
 	}()
 	select {
 	case err := <-done:
-		return run, err
+		return value, err
 	case <-ctx.Done():
-		return nil, context.Cause(ctx)
+		var zero T
+		return zero, context.Cause(ctx)
 	}
 }

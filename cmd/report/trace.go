@@ -83,8 +83,7 @@ func runTrace(ctx context.Context, cmd *cli.Command) error {
 	}
 }
 
-// readRecording reads files as one recording. If ctx ends first it returns at
-// once, and the command must exit, as after [input.read].
+// readRecording reads files as one recording.
 func readRecording(ctx context.Context, cmd *cli.Command, paths []string) (recording.Recording, error) {
 	if i := slices.Index(paths, "-"); i >= 0 && slices.Contains(paths[i+1:], "-") {
 		return recording.Recording{}, errors.New("standard input can be read only once; give - once")
@@ -101,17 +100,12 @@ func readRecording(ctx context.Context, cmd *cli.Command, paths []string) (recor
 		defer f.Close()
 		return r.Read(path, f)
 	}
-	for _, path := range paths {
-		done := make(chan error, 1)
-		go func() { done <- read(path) }()
-		select {
-		case err := <-done:
-			if err != nil {
+	return interruptible(ctx, func() (recording.Recording, error) {
+		for _, path := range paths {
+			if err := read(path); err != nil {
 				return recording.Recording{}, err
 			}
-		case <-ctx.Done():
-			return recording.Recording{}, context.Cause(ctx)
 		}
-	}
-	return r.Recording(), nil
+		return r.Recording(), nil
+	})
 }
