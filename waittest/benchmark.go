@@ -8,6 +8,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/waitbench/waitbench/internal/timeline"
 )
 
 // Benchmark measures f as [Run] does, and reports three metrics in place of
@@ -54,9 +56,7 @@ func Benchmark(b *testing.B, f func(*Env), opts ...Option) {
 // call of a benchmark comes before its name is printed, so these lines cannot
 // split a result.
 var declareUnits = sync.OnceFunc(func() {
-	fmt.Print("Unit wait-ns/op assume=exact better=lower\n" +
-		"Unit rounds/op assume=exact better=lower\n" +
-		"Unit waits assume=exact better=lower threshold=100%\n")
+	fmt.Print("Unit wait-ns/op assume=exact better=lower\n" + timeline.UnitLines)
 })
 
 func report(b *testing.B, s sample) {

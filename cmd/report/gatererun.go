@@ -9,7 +9,6 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/waitbench/waitbench/internal/benchfile"
 	"github.com/waitbench/waitbench/internal/gate"
 	"github.com/waitbench/waitbench/internal/render"
 )
@@ -21,7 +20,7 @@ var notRepeated = []string{"bench", "shard", "o", "comment", "description"}
 // rerunCommand returns the shell command that measures the failed benchmarks
 // again, or "" if there are none, or no command could.
 func rerunCommand(cmd *cli.Command, failed gate.Selection) string {
-	if failed.Bench() == "" || slices.Contains(failed.Packages(), benchfile.RecordedPackage) {
+	if failed.Bench() == "" || failed.Recorded {
 		return ""
 	}
 	selection := append([]string{"-bench", failed.Bench()}, packageArgs(failed)...)

@@ -74,7 +74,7 @@ func (r Reader) Read(in io.Reader, name string) (*Run, error) {
 	if err := p.parse(io.MultiReader(&head, text)); err != nil {
 		return nil, err
 	}
-	p.run.mixes = p.history.mixes()
+	p.run.mixes = p.history.mixes(p.run.Units)
 	return p.run, nil
 }
 

@@ -89,8 +89,13 @@ func (h *history) add(r placed) {
 }
 
 // mixes returns, for each benchmark that has any, a Mix for each unit that has one.
-func (h *history) mixes() (all [][]Mix) {
+// Recordings have none: real requests come in slow and fast spells.
+func (h *history) mixes(units benchfmt.UnitMetadataMap) (all [][]Mix) {
+	marksRecording := func(c column) bool { return MarksRecording(units, c.unit) }
 	for _, b := range h.benchmarks {
+		if slices.ContainsFunc(b.columns, marksRecording) {
+			continue
+		}
 		var mixes []Mix
 		for _, c := range b.columns {
 			if m := b.findMix(c.samples); m != nil {

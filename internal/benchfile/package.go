@@ -12,10 +12,6 @@ import (
 // "pkg:" line does. Like ".file" it is internal, so it splits no table.
 const originKey = ".origin"
 
-// RecordedPackage is the package of results that are no benchmark's, but the
-// requests of a recording.
-const RecordedPackage = "waitbench/recording"
-
 // Package returns the package of r, as well as its file tells: by a "pkg:"
 // line, a Bazel target, or the "ok" line that ends the run. It may be empty.
 func Package(r *benchfmt.Result) string {

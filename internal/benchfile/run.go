@@ -99,7 +99,7 @@ func MergeUnits(runs ...*Run) (units benchfmt.UnitMetadataMap, conflicts []strin
 			have := units[key]
 			if have == nil {
 				units[key] = m
-			} else if have.Value != m.Value {
+			} else if !sameMetadata(m.Key, have.Value, m.Value) {
 				conflicts = append(conflicts, fmt.Sprintf(
 					"%s: unit %s has %s=%s, and %s in an earlier file; make the Unit lines agree",
 					r.File, m.OrigUnit, m.Key, m.Value, have.Value))

@@ -51,7 +51,7 @@ func (s *stream) readUnitLine(line string) {
 			s.badUnitLine("unit %s has %.40s=%.40s, %v", unit, key, value, err)
 		case have == nil:
 			s.run.Units[id] = &benchfmt.UnitMetadata{UnitMetadataKey: id, OrigUnit: unit, Value: value}
-		case have.Value != value:
+		case !sameMetadata(key, have.Value, value):
 			s.badUnitLine("metadata %s of unit %s already set to %s", key, unit, have.Value)
 		}
 	}
@@ -77,6 +77,23 @@ func checkMetadata(key, value string) error {
 		}
 	}
 	return nil
+}
+
+// sameMetadata reports whether two good values of a key mean the same, as 20% and 20.0 do.
+func sameMetadata(key, a, b string) bool {
+	if key != "threshold" {
+		return a == b
+	}
+	x, _ := ParseThreshold(a)
+	y, _ := ParseThreshold(b)
+	return x == y
+}
+
+// MarksRecording reports whether a unit is declared with source=recording. The
+// results that have such a unit are no benchmark's, but the requests of a recording.
+func MarksRecording(units benchfmt.UnitMetadataMap, unit string) bool {
+	source := units.Get(unit, "source")
+	return source != nil && source.Value == "recording"
 }
 
 // ParseThreshold returns the fraction that is written "5%" or "5".

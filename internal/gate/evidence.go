@@ -20,6 +20,9 @@ type Cell struct {
 	Old, New []float64 // in the order in which they were added
 
 	oldAllocs, newAllocs float64 // the benchmark's median allocs/op, or NaN
+
+	recorded             bool // the samples are requests from a recording
+	oldLeeway, newLeeway leeway
 }
 
 // Evidence is what the samples of a cell show. Changes are fractions of the old

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/perf/benchfmt"
 
+	"github.com/waitbench/waitbench/internal/benchfile"
 	"github.com/waitbench/waitbench/internal/compare"
 )
 
@@ -70,14 +71,20 @@ func (t *trial) rows(p pair) []*Row {
 			}
 		}
 	}
+	// The bounds of a recorded figure serve to judge that figure.
+	units = slices.DeleteFunc(units, func(s samples) bool { return benchfile.MarksRecording(t.metadata, s.unit) })
 	result := b.result()
 	oldAllocs, newAllocs := median(p.before.values("allocs/op")), median(p.after.values("allocs/op"))
+	recorded := t.isRecorded(b)
 	rows := make([]*Row, len(units))
 	for i, s := range units {
 		c := Cell{
 			ID: b.ID, Rule: t.Rule(result, t.unit(s.unit)),
 			Old: p.before.values(s.unit), New: p.after.values(s.unit),
-			oldAllocs: oldAllocs, newAllocs: newAllocs,
+			oldAllocs: oldAllocs, newAllocs: newAllocs, recorded: recorded,
+		}
+		if recorded {
+			c.oldLeeway, c.newLeeway = p.before.leeway(s.unit), p.after.leeway(s.unit)
 		}
 		was, is := median(compare.AllFinite(c.Old)), median(compare.AllFinite(c.New))
 		row := &Row{Cell: c, Evidence: estimate(was, is, "")}
@@ -131,7 +138,7 @@ func (t *trial) screen(c Cell, p pair) (Status, string) {
 		return Unjudged, "the times come from different machines (" + how + "); " +
 			"measure both on one, or compare them anyway with -any-machine"
 	}
-	if min(len(c.Old), len(c.New)) < t.minTimes && !c.isRecorded() {
+	if min(len(c.Old), len(c.New)) < t.minTimes && !c.recorded {
 		return Unjudged, fmt.Sprintf("times need at least %d samples a side; run go test with -count 10", t.minTimes)
 	}
 	return "", ""

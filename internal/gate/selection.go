@@ -18,7 +18,8 @@ const maxSelection = 2000
 // A Selection is some of a report's benchmarks, in a form that finds them again
 // on a machine with any GOMAXPROCS.
 type Selection struct {
-	Memory bool // the run reported allocations
+	Memory   bool // the run reported allocations
+	Recorded bool // some are requests from a recording, which no command measures again
 
 	targets []target
 	omitted int // benchmarks that there was no room for

@@ -19,7 +19,7 @@ import (
 // blind a t-test, are dropped first. That makes the test bolder than it says,
 // which is why it spends only part of alpha.
 func unpaired(c Cell, n int) Row {
-	if c.Rule.Exact && !c.varies() {
+	if c.Rule.Exact && !c.varies() && !c.mayBeTiming() {
 		c.Rule.Threshold = c.Rule.ExactThreshold
 	}
 	was, is := median(c.Old), median(c.New)
@@ -77,7 +77,7 @@ func unpaired(c Cell, n int) Row {
 	if row.timesWorse() > tooMuchWorse && !flickers {
 		row.doubt = tooNoisy
 	}
-	if c.isRecorded() {
+	if c.recorded {
 		return row.asRecorded()
 	}
 	return row

@@ -28,6 +28,7 @@ func newTracker() *tracker {
 // A tracedGoroutine is what is known of a goroutine.
 type tracedGoroutine struct {
 	id        trace.GoID
+	starter   trace.GoID       // if it works for that goroutine's request
 	startedAt *tracedStack     // the nearest go statement behind it with a line of the user's
 	routers   int              // frames that route a request, behind it
 	branch    *tracedGoroutine // it or its ancestor that was started by the request's own goroutine
@@ -209,7 +210,7 @@ func (t *tracker) start(g, parent *tracedGoroutine, s *tracedStack) {
 		return
 	}
 
-	g.request = parent.requestAt(s)
+	g.request, g.starter = parent.requestAt(s), parent.id
 	g.routers = parent.routers + s.routers
 	g.startedAt, g.branch = parent.startedAt, parent.branch
 	if s.toUser > 0 {

@@ -223,6 +223,7 @@ func (r *tracedRequest) timeline(names traceNames, traceEnd trace.Time) tracedTi
 			Stack:      name.Stack,
 			Paths:      name.Paths,
 			Goroutine:  int(w.goroutine.id),
+			Starter:    int(w.goroutine.starter),
 			Query:      w.stack.queries,
 			Open:       open,
 			Unfinished: open || w.canceled,

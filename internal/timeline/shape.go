@@ -19,7 +19,8 @@ import (
 // then also follows what those that it started have ended since its last wait,
 // and its first wait follows those of its starter and its siblings. One that has
 // waited beside a sibling follows all that it started, in place of a sibling
-// that ended last.
+// that ended last. On a real clock, where many times are taken for one, such a
+// goroutine that goes straight on follows only itself and those that it started.
 //
 // A wait that has parts counts for as many rounds as they take.
 func (t Timeline) Rounds() int {
@@ -54,6 +55,8 @@ func (t Timeline) flatRounds(within []int) int {
 		own, hasOwn := byGoroutine[w.Goroutine]
 		follows, paused := max(all.last, own.highest), all.end < w.Start
 		switch {
+		case hasOwn && own.end == w.Start && t.Slack > 0 && kin.abreast[w.Goroutine]:
+			follows = max(own.last, kin.byStarter[w.Goroutine].highest)
 		case hasOwn && own.end == w.Start:
 			follows = max(all.last, own.last)
 		case paused && !hasOwn:
@@ -135,23 +138,25 @@ func sweep(spans []interval, start, end func(i int)) {
 
 // Peak returns the most waits in flight at once. A wait that starts as another
 // ends does not overlap it, and a wait that took no time overlaps nothing.
-func Peak(waits []Wait) int {
-	starts := make([]time.Duration, 0, len(waits))
-	ends := make([]time.Duration, 0, len(waits))
-	for _, w := range waits {
-		if w.End > w.Start {
-			starts, ends = append(starts, w.Start), append(ends, w.End)
+func Peak(waits []Wait) int { return peak(intervals(waits)) }
+
+func peak(spans []interval) int {
+	starts := make([]time.Duration, 0, len(spans))
+	ends := make([]time.Duration, 0, len(spans))
+	for _, s := range spans {
+		if s.end > s.start {
+			starts, ends = append(starts, s.start), append(ends, s.end)
 		}
 	}
 	slices.Sort(starts)
 	slices.Sort(ends)
 
-	peak, ended := min(len(waits), 1), 0
+	most, ended := min(len(spans), 1), 0
 	for i, start := range starts {
 		for ends[ended] <= start {
 			ended++
 		}
-		peak = max(peak, i+1-ended)
+		most = max(most, i+1-ended)
 	}
-	return peak
+	return most
 }

@@ -61,5 +61,10 @@ type Timeline struct {
 // goroutine takes to wake, and well below a latency of tens of milliseconds.
 const RealSlack = 5 * time.Millisecond
 
+// UnitLines declare, in the Go benchmark format, how to judge rounds and the number of waits.
+const UnitLines = `Unit rounds/op assume=exact better=lower
+Unit waits assume=exact better=lower threshold=100%
+`
+
 // none is the index of no wait.
 const none = -1

@@ -2,26 +2,27 @@ package tracereport
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
 	"io"
-	"math/bits"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/waitbench/waitbench/internal/benchfile"
+	"github.com/waitbench/waitbench/internal/timeline"
 )
 
-// benchHeader declares rounds/op and waits as package waittest does.
-const benchHeader = "pkg: " + benchfile.RecordedPackage + `
-Unit rounds/op assume=exact better=lower
-Unit waits assume=exact better=lower threshold=100%
+const benchPackage = "waitbench/recording"
+
+// benchHeader also declares the bounds of rounds, by which readers know a recording.
+const benchHeader = "pkg: " + benchPackage + "\n" + timeline.UnitLines +
+	`Unit min-rounds/op assume=exact source=recording
+Unit max-rounds/op assume=exact source=recording
 `
 
 // benchDamaged fails the run as go test would. A request that has lost waits
 // would pass a gate as one that got better.
-const benchDamaged = "FAIL\t" + benchfile.RecordedPackage + "\t[a file is cut off or damaged, or lacks times]\n"
+const benchDamaged = "FAIL\t" + benchPackage + "\t[a file is cut off or damaged, or lacks times]\n"
 
 // WriteBench writes each request as a result in the Go benchmark format.
 func (r *Report) WriteBench(w io.Writer) error {
@@ -35,10 +36,11 @@ func (r *Report) WriteBench(w io.Writer) error {
 		if n := seen[name]; n > 1 {
 			name += fmt.Sprintf("#%02d", n-1)
 		}
-		for _, i := range spread(len(k.Requests)) {
-			t := k.Requests[i]
-			fmt.Fprintf(out, "BenchmarkRequest/%s\t1\t%d ns/op\t%d rounds/op\t%d waits\n",
-				name, t.Elapsed.Nanoseconds(), t.Rounds(), len(t.Waits))
+		for _, t := range k.Requests {
+			fewest, rounds, most := t.RoundsBetween()
+			fmt.Fprintf(out, "BenchmarkRequest/%s\t1\t%d ns/op", name, t.Elapsed.Nanoseconds())
+			fmt.Fprintf(out, "\t%d rounds/op\t%d waits\t%d min-rounds/op\t%d max-rounds/op\n",
+				rounds, len(t.Waits), fewest, most)
 		}
 	}
 	if r.damaged {
@@ -61,16 +63,4 @@ func benchName(kind string) string {
 		name += "_"
 	}
 	return name
-}
-
-// spread returns the numbers below n in an order that keeps low and high ones
-// mixed. Real requests come in slow and fast spells, and a reader of benchmarks
-// takes such a step in the samples for two runs in one file.
-func spread(n int) []int {
-	order := make([]int, n)
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(i, j int) int { return cmp.Compare(bits.Reverse(uint(i)), bits.Reverse(uint(j))) })
-	return order
 }

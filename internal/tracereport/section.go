@@ -35,7 +35,12 @@ func (k *Kind) summary() render.Paragraph {
 	t := k.typical()
 	shape := "no recorded wait"
 	if len(t.Waits) > 0 {
-		shape = count(len(t.Waits), "wait") + " in " + count(t.Rounds(), "round")
+		fewest, rounds, most := t.RoundsBetween()
+		in := " in "
+		if fewest < most {
+			in = " in about "
+		}
+		shape = count(len(t.Waits), "wait") + in + count(rounds, "round")
 	}
 	took := fmt.Sprintf("took %s, with %s.", duration(t.Elapsed), shape)
 	if len(k.Requests) == 1 {
