@@ -48,13 +48,30 @@ func describe(name string, role role, a attributes) call {
 		return call{action: a.rpcMethod}
 	case a.method != "" && cmp.Or(a.url, a.path, a.route) != "":
 		return describeHTTP(name, role, a)
-	case isSQL(name):
-		return describeQuery(name, attributes{statement: name})
-	case role == client:
-		host, _ := splitURL(a.host)
-		return call{action: plainName(name), host: host}
 	}
-	return call{action: plainName(name)}
+	c := describeName(name)
+	if role == client && statementStart(name) < 0 {
+		c.host, _ = splitURL(a.host)
+	}
+	return c
+}
+
+// describeName describes a span by its name alone, which may end in a statement.
+func describeName(name string) call {
+	start := statementStart(name)
+	if start < 0 {
+		return call{action: plainName(name)}
+	}
+	c := describeStatement(plainSQL(name[start:], ""))
+	if start == 0 {
+		return c
+	}
+	if lead := plainName(name[:start]); strings.HasSuffix(lead, "?") {
+		c.action = lead // the statement may be within a quotation
+	} else {
+		c.action = strings.TrimSpace(lead) + " " + c.action
+	}
+	return c
 }
 
 // namedGroup matches a value in a route that is a regular expression, as Django's
@@ -114,12 +131,11 @@ func splitURL(s string) (host, path string) {
 	if strings.Contains(s, "@") {
 		s = userAndPassword.ReplaceAllLiteralString(s, "")
 	}
-	if i := strings.IndexAny(s, "?#"); i >= 0 {
+	if i := strings.IndexAny(s, "?#;"); i >= 0 { // a semicolon leads to a session's id, or JDBC's password
 		s = s[:i]
 	}
 	host, path, _ = strings.Cut(s, "/")
 	host = strings.TrimSuffix(strings.TrimSuffix(host, ":80"), ":443")
-	path, _, _ = strings.Cut(path, ";") // a session's id
 	return host, "/" + path
 }
 
@@ -155,16 +171,29 @@ func isValue(segment string) bool {
 	return unicode.IsDigit(rune(segment[0])) || len(segment) >= shortestCode && segment == strings.ToUpper(segment)
 }
 
-var number = regexp.MustCompile(`\b([0-9a-fA-F]{8}[0-9a-fA-F-]*|\d+)\b`)
+var (
+	number = regexp.MustCompile(`\b([0-9a-fA-F]{8}[0-9a-fA-F-]*|0[xX][0-9a-fA-F]+|\d+)\b`)
+	// password matches a user with one, in a URL or in a connection string that has no scheme.
+	password = regexp.MustCompile(`(^|\s|://)[^\s:/]*:([^\s/]\S*)?@`)
+	// valueAndRest matches from where a value begins that nothing says the end of for sure. Its
+	// groups are what leads to the value.
+	valueAndRest = regexp.MustCompile(`(?s)(?:[?'"\x60]` + // a URL's query, or a quotation
+		`|(=\s*)` + // a value after its key
+		`|(/[^\s?'"\x60=#$]*)#` + // a URL's fragment
+		`|(^|[^\pL\d_$?'"\x60])` + dollarTag + // Java's names have $$ within words
+		`).*`)
+)
 
-// plainName returns a span's name without its numbers. It ends where a URL's query
-// or a quotation begins, since nothing says for sure where those end.
+// plainName returns a span's name without its numbers, and without all from the start of any other value.
 func plainName(name string) string {
 	if name == "" {
 		return "(no name)"
 	}
-	if i := strings.IndexAny(name, `?'"`); i >= 0 {
-		name = name[:i] + "?"
+	if strings.Contains(name, "@") {
+		name = password.ReplaceAllString(name, "$1")
+	}
+	if strings.ContainsAny(name, "?'\"`=#$") {
+		name = valueAndRest.ReplaceAllString(name, "$1$2$3?")
 	}
 	if !strings.ContainsAny(name, "0123456789/") {
 		return name

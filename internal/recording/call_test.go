@@ -38,7 +38,28 @@ func TestLabels(t *testing.T) {
 		{"GET /search?q=top secret", attributes{}, "GET /search"},
 		{"SELECT\na\nFROM\nt\nWHERE\nb='secret'", attributes{}, "SELECT a FROM t WHERE b=?"},
 		{"query: select a from t where b = 'secret'", attributes{}, "query: select a from t where b = ?"},
-		{"CALL p('secret', 1.5)", attributes{}, "CALL p(?"},
+		{"CALL p('secret', 1.5)", attributes{}, "CALL p(?)"},
+		{"DO $$ secret $$", attributes{}, "DO ?"},
+		{"select f($a$secret$a$)", attributes{}, "select f(?"},
+		{"$$secret$$", attributes{database: "postgresql"}, "?"},
+		{"Shop$$Proxy$$1a.order", attributes{}, "Shop$$Proxy$$1a.order"},
+		{"run `secret`", attributes{}, "run ?"},
+		{"EXEC p secret", attributes{}, "EXEC p ?"},
+		{"db 2: exec dbo.p secret", attributes{}, "db {id}: exec dbo.p ?"},
+		{"execute the order", attributes{}, "execute the order"},
+		{"log 'a SELECT secret'", attributes{}, "log ?"},
+		{"SELECT 0xC0FFEE, TRUE", attributes{}, "SELECT ?, ?"},
+		{"alter user ann with password secret", attributes{}, "alter user ann with password ?"},
+		{"AUTH secret", attributes{}, "AUTH ?"},
+		{"AUTH\tsecret", attributes{database: "redis"}, "redis AUTH"},
+		{"redis: HSET k f secret", attributes{}, "redis: HSET ?"},
+		{"connect host=h password=secret", attributes{}, "connect host=?"},
+		{"connect me:se?cret@tcp(h)/shop", attributes{}, "connect tcp(h)/shop"},
+		{"open h/page#secret", attributes{}, "open h/page?"},
+		{"Orders#show", attributes{}, "Orders#show"},
+		{"DELETE /users/7", attributes{}, "DELETE /users/{id}"},
+		{"jdbc:sqlserver://h:1433;secret", attributes{}, "h:1433/"},
+		{"connect", attributes{host: "h;password=secret"}, "connect h"},
 		{`db.u.find({"a":"secret"})`, attributes{database: "mongodb"}, "db.u.find({?"},
 		{"", attributes{database: "Memcached", statement: "replace k secret"}, "memcached REPLACE"},
 		{"SELECT users", attributes{database: "mysql"}, "SELECT users"},
@@ -74,6 +95,23 @@ func TestStatements(t *testing.T) {
 		{"sqlite", `SELECT a FROM t WHERE b IS DISTINCT FROM "secret"`, "SELECT a FROM t WHERE b IS DISTINCT FROM ?", true},
 		{"cassandra", "SELECT a FROM t WHERE b = f47ac10b-58cc-4372-a567-0e02b2c3d479", "SELECT a FROM t WHERE b = ?", true},
 		{"oracle", "ALTER USER ann IDENTIFIED BY secret", "ALTER USER ann ?", false},
+		{"mssql", "EXEC p secret", "EXEC p ?", false},
+		{"mssql", "execute @r = [dbo].[p]\n@a = [secret];", "execute @r = [dbo].[p] ?", false},
+		{"mssql", "EXEC dbo.p;", "EXEC dbo.p", false},
+		{"mssql", "INSERT INTO t EXEC p secret", "INSERT INTO t EXEC p ?", false},
+		{"mssql", "EXEC N'secret'", "EXEC N ?", false},
+		{"postgresql", `CREATE ROLE ann PASSWORD "secret"`, "CREATE ROLE ann PASSWORD ?", false},
+		{"postgresql", "ALTER ROLE ann SET app.key TO secret", "ALTER ROLE ann SET ?", false},
+		{"snowflake", "CREATE STAGE s TOKEN=secret", "CREATE STAGE s TOKEN= ?", false},
+		{"postgresql", "BEGIN; UPDATE t SET a = 1; SET k = secret", "BEGIN; UPDATE t SET a = ?; SET ?", false},
+		{"postgresql", "SELECT a /* /* */ it's */ FROM t WHERE b = 'secret'", "SELECT a ?", true},
+		{"postgresql", "SELECT a # 'x\nsecret'", "SELECT a ?", true},
+		{"cassandra", "SELECT a // secret\nFROM t", "SELECT a FROM t", true},
+		{"influxdb", "SELECT a FROM t WHERE b =~ /secret/", "SELECT a FROM t WHERE b ?", true},
+		{"mysql", `SELECT f(a FROM "secret" ), g(a FROM "7" FOR 2)`, "SELECT f(a FROM ? ), g(a FROM ? FOR ?)", true},
+		{"postgresql", "SELECT pg_advisory_lock(7)", "SELECT pg_advisory_lock(?)", false},
+		{"redis", "GETDEL k", "redis GETDEL", false},
+		{"mongodb", "findAndModify u", "mongodb FINDANDMODIFY", false},
 		{"", "SET PASSWORD = secret", "SET", false},
 	} {
 		got := describeQuery("", attributes{database: c.database, statement: c.text})
@@ -88,6 +126,11 @@ func FuzzLiteralsAreHidden(f *testing.F) {
 	f.Add(`C:\`, `" -- $$ /*`)
 	f.Fuzz(func(t *testing.T, a, b string) {
 		plainSQL(a, b)
+		for _, quote := range []string{"'", "$$"} {
+			if got := describeName("run " + quote + a).label(); got != "run ?" {
+				t.Errorf("a name with %q in %s became %q", a, quote, got)
+			}
+		}
 		standard := strings.NewReplacer("'", "''")
 		mysql := strings.NewReplacer("'", `\'`, `\`, `\\`)
 		for _, dialect := range []*strings.Replacer{standard, mysql} {

@@ -12,7 +12,8 @@ var (
 	sqlVerbs = strings.Fields(`SELECT INSERT UPDATE DELETE WITH MERGE REPLACE UPSERT CALL EXEC EXECUTE
 		CREATE ALTER DROP BEGIN COMMIT ROLLBACK`)
 	// readVerbs begin the names of reads, in SQL and in the stores that have none.
-	readVerbs = strings.Fields("SELECT GET HGET MGET HMGET FIND EXISTS SMEMBERS LRANGE ZRANGE COUNT AGGREGATE")
+	readVerbs         = strings.Fields("SELECT GET HGET MGET HMGET FIND EXISTS SMEMBERS LRANGE ZRANGE COUNT AGGREGATE")
+	readAndWriteVerbs = strings.Fields("GETSET GETDEL FINDANDMODIFY FINDONEAND")
 	// keyStores have commands that look like SQL, and values without quotes.
 	keyStores = strings.Fields("redis valkey memcache memcached")
 )
@@ -22,9 +23,8 @@ func describeQuery(name string, a attributes) call {
 	if !slices.Contains(keyStores, a.database) {
 		for _, text := range []string{a.statement, name} {
 			statement := plainSQL(text, a.database)
-			if verb := firstWord(statement); slices.Contains(sqlVerbs, verb) {
-				reads := verb == "SELECT" || verb == "WITH" && !changesRows.MatchString(statement)
-				return call{action: statement, query: reads}
+			if slices.Contains(sqlVerbs, firstWord(statement)) {
+				return describeStatement(statement)
 			}
 			if a.statement != "" {
 				break
@@ -34,8 +34,9 @@ func describeQuery(name string, a attributes) call {
 
 	// No other language marks its values, so only the command is kept.
 	command := cmp.Or(firstWord(a.operation), firstWord(a.statement), firstWord(name))
-	c := call{query: slices.ContainsFunc(readVerbs, func(verb string) bool { return strings.HasPrefix(command, verb) })}
-	if a.statement == "" && !strings.Contains(name, " ") {
+	begins := func(verb string) bool { return strings.HasPrefix(command, verb) }
+	c := call{query: slices.ContainsFunc(readVerbs, begins) && !slices.ContainsFunc(readAndWriteVerbs, begins)}
+	if a.statement == "" && !strings.ContainsFunc(name, unicode.IsSpace) {
 		c.action = plainName(name)
 	} else {
 		c.action = strings.Join(strings.Fields(a.database+" "+command+" "+a.collection), " ")
@@ -46,11 +47,35 @@ func describeQuery(name string, a attributes) call {
 
 var (
 	changesRows = regexp.MustCompile(`(?i)\b(INSERT|UPDATE|DELETE|MERGE)\b`)
-	sqlInName   = regexp.MustCompile(`(?is)^\s*(SELECT\s.*\sFROM|INSERT\s+INTO|UPDATE\s.*\sSET|DELETE\s+FROM)\s`)
+	// callsFunction matches a SELECT of no table, which is how PostgreSQL takes a lock or runs a procedure.
+	callsFunction = regexp.MustCompile(`(?i)^SELECT [\w.]+\([^()]*\)$`)
 )
 
-// isSQL reports whether a span is named after a whole statement.
-func isSQL(name string) bool { return strings.ContainsAny(name, " \n") && sqlInName.MatchString(name) }
+// describeStatement describes what [plainSQL] has returned.
+func describeStatement(statement string) call {
+	verb := firstWord(statement)
+	isCall := strings.HasSuffix(statement, ")") && callsFunction.MatchString(statement)
+	reads := verb == "SELECT" && !isCall || verb == "WITH" && !changesRows.MatchString(statement)
+	return call{action: statement, query: reads}
+}
+
+// statementInName matches the start of a statement, or of a command of Redis that
+// has a value. A verb in lower case could be English, and needs more to go by.
+var statementInName = regexp.MustCompile(`(?s)(?:^|[\s:])(` +
+	`(?i:SELECT\s.*\sFROM|INSERT\s+INTO|UPDATE\s.*\sSET|DELETE\s+FROM)\s|` +
+	`(?i:(?:CREATE|ALTER)\s.*\s(?:PASSWORD|IDENTIFIED)|EXEC(?:UTE)?\s+[\w\[\]]*[._]\S*)\s|` +
+	`(?:SELECT|EXEC|EXECUTE|CALL|CREATE|ALTER|AUTH|[HM]*SET(?:EX|NX)?|[LR]PUSH|[SXZ]ADD)\s)`)
+
+// statementStart returns where a statement begins in a span's name, or -1.
+func statementStart(name string) int {
+	if !strings.ContainsAny(name, " \t\n") {
+		return -1
+	}
+	if m := statementInName.FindStringSubmatchIndex(name); m != nil {
+		return m[2]
+	}
+	return -1
+}
 
 // firstWord returns the letters that s starts with, in upper case.
 func firstWord(s string) string {
@@ -65,13 +90,26 @@ var valueList = regexp.MustCompile(`\( ?\?( ?, ?\?)* ?\)( ?, ?\( ?\?( ?, ?\?)* ?
 // plainSQL returns a statement on one line, with no comments, and with ? for
 // each literal and parameter.
 func plainSQL(text, database string) string {
-	var out []byte
+	var (
+		out  []byte
+		verb string // of the statement so far, of several
+	)
 	for text != "" {
 		n, class := nextToken(text)
 		token := text[:n]
 		text = text[n:]
 		if class == quoted && !isIdentifier(out, text, database) {
 			class = literal
+		}
+		if class == kept {
+			if token == ";" {
+				verb = ""
+			} else if verb == "" {
+				verb = firstWord(token)
+			}
+			if n := beforeBareValues(verb, token, text); n >= 0 && strings.Trim(text[n:], " \t\r\n;") != "" {
+				token, text = strings.Join(strings.Fields(token+text[:n]+" ?"), " "), ""
+			}
 		}
 		switch {
 		case class == literal:
@@ -89,6 +127,30 @@ func plainSQL(text, database string) string {
 	return statement
 }
 
+var (
+	// quotingVerbs begin the statements in which every text is in quotes.
+	quotingVerbs = strings.Fields("SELECT INSERT UPDATE DELETE WITH MERGE REPLACE UPSERT CALL")
+	// valueLeads come, in the other statements, before values that may be bare words.
+	valueLeads = strings.Fields("= SET PASSWORD SECRET")
+	// procedure matches the name that follows T-SQL's EXEC, with any variable for its result.
+	procedure = regexp.MustCompile(`^\s*(@\w+\s*=\s*)?([\pL_#@\[][\pL\d_.#\[\]]*)?`)
+)
+
+// beforeBareValues returns how much of the text after a token is safe to print, if
+// values without quotes may come after that. Otherwise it returns -1.
+func beforeBareValues(verb, token, after string) int {
+	is := func(word string) bool { return strings.EqualFold(token, word) }
+	switch {
+	case is("EXEC"), is("EXECUTE"):
+		return len(procedure.FindString(after))
+	case verb == "" || slices.Contains(quotingVerbs, verb):
+		return -1
+	case !slices.Contains(sqlVerbs, verb), slices.ContainsFunc(valueLeads, is):
+		return 0
+	}
+	return -1
+}
+
 // A tokenClass says what becomes of a piece of SQL.
 type tokenClass int
 
@@ -99,8 +161,11 @@ const (
 	quoted             // in double quotes, which MySQL and SQLite also put around text
 )
 
+// dollarTag matches what PostgreSQL takes for a quote, such as $$ or $body$.
+const dollarTag = `\$(?:[\pL_][\pL\d_]*)?\$`
+
 var (
-	dollarQuote = regexp.MustCompile(`^\$([\pL_][\pL\d_]*)?\$`)
+	dollarQuote = regexp.MustCompile(`^` + dollarTag)
 	// quotePrefix matches a word that says what kind of text is in the quotes after it.
 	quotePrefix = regexp.MustCompile(`(?i)^([benrx]|_\w+)$`)
 	uuid        = regexp.MustCompile(`^(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`) // CQL's have no quotes
@@ -118,10 +183,22 @@ func nextToken(text string) (int, tokenClass) {
 	switch c := text[0]; {
 	case c <= ' ':
 		return 1, space
-	case strings.HasPrefix(text, "--"), strings.HasPrefix(text, "# "):
+	case strings.HasPrefix(text, "--"):
 		return through(2, "\n"), space
+	case strings.HasPrefix(text, "# "), strings.HasPrefix(text, "//"): // in some dialects, operators
+		n := through(2, "\n")
+		if strings.Count(text[:n], "'")%2 != 0 {
+			return len(text), literal
+		}
+		return n, space
 	case strings.HasPrefix(text, "/*"):
-		return through(2, "*/"), space
+		n := through(2, "*/")
+		if strings.Contains(text[2:n], "/*") { // in some dialects, comments nest
+			return len(text), literal
+		}
+		return n, space
+	case strings.HasPrefix(text, "=~"), strings.HasPrefix(text, "!~ /"): // InfluxQL's patterns are in slashes
+		return len(text), literal
 	case strings.HasPrefix(text, `'''`), strings.HasPrefix(text, `"""`): // BigQuery's may hold single ones
 		return len(text), literal
 	case c == '\'' || c == '"' || c == '`':
@@ -168,13 +245,15 @@ func quotedToken(text string) (int, tokenClass) {
 	return len(text), literal
 }
 
+var argumentEnd = regexp.MustCompile(`^\s*(\)|(?i:FOR)\s+\d)`)
+
 // isIdentifier reports whether something in double quotes is surely a name.
 func isIdentifier(before []byte, after, database string) bool {
 	if strings.HasPrefix(database, "postgres") || strings.HasPrefix(after, ".") {
 		return true
 	}
 	tail := strings.ToUpper(string(before[max(len(before)-len("DISTINCT FROM "), 0):]))
-	if tail == "DISTINCT FROM " || strings.HasSuffix(tail, "FROM ") && strings.HasPrefix(after, ")") {
+	if tail == "DISTINCT FROM " || strings.HasSuffix(tail, "FROM ") && argumentEnd.MatchString(after) {
 		return false // a comparison, or an argument as of TRIM
 	}
 	leads := []string{".", "FROM ", "JOIN ", "INTO ", "UPDATE "}
