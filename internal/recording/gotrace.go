@@ -15,8 +15,10 @@ import (
 //	event       what happened, as package trace decodes it
 //	origin      whose code a frame is
 //	stack       what a stack shows a goroutine to be doing
+//	client      which library it does that through
 //	wait        which of those doings make up one wait
 //	goroutine   which request a goroutine works for
+//	handler     where the calls of a server's handlers begin and end
 //	request     the requests, once the whole trace is known
 //	name        what to call the requests and the waits
 
@@ -25,6 +27,7 @@ func readExecutionTrace(in io.Reader) (Recording, error) {
 	var (
 		requests []tracedTimeline
 		notes    []string
+		started  bool // some trace had events that could be read
 	)
 	traces := traceSplitter{in: bufio.NewReaderSize(in, 64<<10)}
 	for traces.next() {
@@ -43,7 +46,10 @@ func readExecutionTrace(in io.Reader) (Recording, error) {
 		case err != nil || traces.err != nil || !t.started:
 			notes = append(notes, cutOffNote)
 		}
-		requests = t.finish(requests)
+		requests, started = t.finish(requests), started || t.started
+	}
+	if !started {
+		return Recording{}, errCutOffEarly
 	}
 
 	r := withoutFragments(requests)
@@ -51,8 +57,13 @@ func readExecutionTrace(in io.Reader) (Recording, error) {
 	return r, nil
 }
 
-const cutOffNote = "it is cut off. Go writes a trace in parts of about a second, " +
-	"and only the whole parts are used; let the program call trace.Stop, or the download finish"
+const (
+	wholeParts = "Go writes a trace in parts of about a second, and only whole parts can be read; " +
+		"let the program call trace.Stop, or the download finish"
+	cutOffNote = "it is cut off. " + wholeParts
+)
+
+var errCutOffEarly = errors.New("the execution trace is cut off within its first part. " + wholeParts)
 
 // A trace begins with a header such as "go 1.26 trace\x00\x00\x00".
 const (

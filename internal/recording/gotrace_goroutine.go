@@ -8,13 +8,16 @@ import (
 
 // A tracker follows the goroutines of one trace, event by event.
 type tracker struct {
-	stacks     stackTable
-	goroutines map[trace.GoID]*tracedGoroutine // those that are alive
-	tasks      map[trace.TaskID]*tracedRequest // those that are open; a subtask has its parent's request
-	allTasks   []*tracedRequest
-	waits      []*tracedWait
-	now        trace.Time
-	started    bool // it has seen a goroutine
+	stacks       stackTable
+	goroutines   map[trace.GoID]*tracedGoroutine // those that are alive
+	tasks        map[trace.TaskID]*tracedRequest // those that are open; a subtask has its parent's request
+	allTasks     []*tracedRequest
+	handlerCalls []*tracedRequest
+	waits        []*tracedWait
+	now          trace.Time
+	started      bool // it has seen a goroutine
+
+	pgxRepliedAt trace.Time // when a background reader of pgx last ended, which it does once it has a reply
 }
 
 func newTracker() *tracker {
@@ -41,10 +44,15 @@ type tracedGoroutine struct {
 	seenIdle   bool       // what it has done since idleUntil is all in the trace
 	lastActive trace.Time
 
-	serves   bool // it runs a server's loop
-	helps    bool // it descends from a client's own goroutine
-	accepted bool // the next goroutine that it starts is for a new connection
-	alive    bool
+	serves      bool // it runs a server's loop
+	hasCall     bool // that loop has read a request, or it was started for one, and no handler has been seen since
+	helps       bool // it descends from a client's own goroutine
+	accepted    bool // the next goroutine that it starts is for a new connection
+	alive       bool
+	readsForPgx bool
+
+	hasSide bool // it is known whether it asks or answers on bare sockets
+	asks    bool
 
 	blocked      *tracedStack // where it is blocked or in a system call, if it is
 	blockedSince trace.Time
@@ -52,6 +60,7 @@ type tracedGoroutine struct {
 
 	sleeps    int
 	lastSleep *tracedWait
+	joinedAt  trace.Time // when another goroutine last woke it, outside any call
 
 	pausedAt *tracedStack // where it last slept or received, outside any call
 	woken    bool         // from that pause, by another goroutine
@@ -78,18 +87,27 @@ func (t *tracker) follow(e *traceEvent) {
 			t.transition(&e.Event, &change)
 		}
 	case trace.EventTaskBegin:
-		t.beginTask(t.goroutine(e.Goroutine()), e.task)
+		t.beginTask(t.annotator(e), e.task)
+	case trace.EventLog:
+		t.annotator(e)
 	case trace.EventTaskEnd:
 		t.endTask(t.goroutine(e.Goroutine()), e.task.ID)
 	case trace.EventRegionBegin:
-		if r := t.tasks[e.task.ID]; r != nil {
-			t.goroutine(e.Goroutine()).enter(r)
+		if g, r := t.annotator(e), t.tasks[e.task.ID]; r != nil {
+			g.enter(r)
 		}
 	case trace.EventRegionEnd:
 		if r := t.tasks[e.task.ID]; r != nil {
 			t.goroutine(e.Goroutine()).leave(r)
 		}
 	}
+}
+
+// annotator returns the goroutine of a task, a region or a log. That may be all the sign that a handler gives.
+func (t *tracker) annotator(e *traceEvent) *tracedGoroutine {
+	g := t.goroutine(e.Goroutine())
+	t.seeHandler(g, t.stacks.lookUp(e.Stack(), anyAction))
+	return g
 }
 
 func (t *tracker) transition(e *trace.Event, change *trace.StateTransition) {
@@ -132,21 +150,19 @@ func (t *tracker) transition(e *trace.Event, change *trace.StateTransition) {
 func (t *tracker) act(g *tracedGoroutine, s *tracedStack) *tracedWait {
 	g.lastActive = t.now
 	g.accepted = g.accepted || s.accepts
+	g.readsForPgx = g.readsForPgx || s.readsForPgx
 	if g.calledAt != 0 && s.goesOnFrom(g.pausedAt) {
 		g.beginJob()
 	}
 	g.calledAt = 0
-	switch {
-	case s.betweenCalls:
-		t.endHandler(g)
-		g.tasks = nil // one may outlive its handler, but the next call is no part of it
-		g.serves, g.idleUntil, g.seenIdle = true, t.now, true
-		return nil
-	case s.inHandler || g.serves && len(s.frames) > 0: // a deep stack lacks its outer frames
-		t.beginHandler(g)
-	case g.helps:
+	if s.betweenCalls {
+		t.inServerLoop(g, s)
 		return nil
 	}
+	if !t.seeHandler(g, s) && g.helps {
+		return nil
+	}
+	g.takeSide(s)
 	return t.waitFor(g, s)
 }
 
@@ -167,6 +183,9 @@ func (t *tracker) block(g *tracedGoroutine, s *tracedStack) {
 func (t *tracker) resume(g *tracedGoroutine, waker *tracedStack) {
 	s := g.blocked
 	g.blocked = nil
+	if s != nil && g.blockedFor == nil && waker != nil && (s.pauses() || s.isIn("sync.(*WaitGroup).")) {
+		g.joinedAt = t.now
+	}
 	switch {
 	case s == nil: // it began before the trace
 	case s.betweenCalls:
@@ -201,6 +220,8 @@ func (t *tracker) start(g, parent *tracedGoroutine, s *tracedStack) {
 	t.actAtOnce(parent, s)
 	accepted := parent.accepted
 	parent.accepted = false
+	g.hasCall = s.startsHandler
+	g.hasSide = accepted || parent.hasSide && !parent.asks // what a server starts is a server too
 	// The goroutine of a connection, a call of a handler, a test or a benchmark stands alone.
 	if accepted || s.betweenCalls || s.isIn("testing.") {
 		return
@@ -222,7 +243,13 @@ func (t *tracker) start(g, parent *tracedGoroutine, s *tracedStack) {
 }
 
 func (t *tracker) exit(g *tracedGoroutine) {
+	if g.hasCall && !g.serves {
+		t.beginHandler(g) // the call that it was started for left no stack
+	}
 	t.endHandler(g)
+	if g.readsForPgx {
+		t.pgxRepliedAt = t.now
+	}
 	g.alive, g.lastActive, g.call, g.blockedFor = false, t.now, nil, nil
 	delete(t.goroutines, g.id)
 }
@@ -264,25 +291,6 @@ func (g *tracedGoroutine) beginJob() {
 	g.routers, g.startedAt, g.branch = 0, nil, nil
 }
 
-func (t *tracker) beginHandler(g *tracedGoroutine) {
-	if !g.handles() {
-		g.request = &tracedRequest{scope: handlerScope, main: g, start: g.idleUntil, fromStart: g.seenIdle}
-		g.helps, g.routers, g.startedAt, g.branch = false, 0, nil, nil
-	}
-}
-
-func (t *tracker) endHandler(g *tracedGoroutine) {
-	if g.handles() {
-		g.request.end, g.request.ended = t.now, true
-		g.request, g.call = nil, nil
-	}
-}
-
-// handles reports whether g is in a call of a handler.
-func (g *tracedGoroutine) handles() bool {
-	return g.request != nil && g.request.scope == handlerScope && g.request.main == g
-}
-
 func (t *tracker) beginTask(g *tracedGoroutine, task trace.Task) {
 	r := t.tasks[task.Parent]
 	if r == nil || r.ended {
@@ -305,6 +313,9 @@ func (t *tracker) endTask(g *tracedGoroutine, id trace.TaskID) {
 }
 
 func (g *tracedGoroutine) enter(task *tracedRequest) {
+	if g.request != nil {
+		g.request.hasTask = true
+	}
 	g.dropEndedTasks()
 	g.tasks = append(g.tasks, task)
 }

@@ -72,7 +72,7 @@ func wantOwnWaits(t *testing.T, r Recording, want string) Request {
 func wantKinds(t *testing.T, r Recording, want ...string) {
 	t.Helper()
 	for _, req := range r.Requests {
-		if !slices.Contains(want, strings.TrimPrefix(req.Kind, "recording.")) {
+		if req.Kind != UnknownHandler && !slices.Contains(want, strings.TrimPrefix(req.Kind, "recording.")) {
 			t.Errorf("unwanted request %s: %s", req.Kind, summary(req))
 		}
 	}

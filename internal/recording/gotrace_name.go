@@ -29,6 +29,9 @@ func (n traceNames) kindOf(r *tracedRequest) string {
 	if r.scope == taskScope {
 		return r.task.Type
 	}
+	if r.named == nil {
+		return UnknownHandler
+	}
 	key := kindKey{r.scope, r.named}
 	if kind, ok := n.kinds[key]; ok {
 		return kind

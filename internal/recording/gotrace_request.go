@@ -29,6 +29,7 @@ type tracedRequest struct {
 	fromStart  bool // the trace has its beginning
 	ended      bool // at end, if it is a task or a handler
 	brief      bool // it is one turn of its goroutine, and ends with its last wait
+	hasTask    bool // one of its goroutines has worked for a task
 
 	handedOver trace.Time // when main started the goroutine that finished this task for it, if one did
 
@@ -39,8 +40,9 @@ type tracedRequest struct {
 
 // nameAfter offers a stack to take the kind from. The more routers and
 // middleware a stack has passed, the nearer it is to a handler's own function.
+// Of those that have passed as many, as in gin, the handler comes last.
 func (r *tracedRequest) nameAfter(s *tracedStack, routers int) {
-	if r.named == nil || r.scope == handlerScope && s.routers > 0 && routers > r.routers {
+	if r.named == nil || r.scope == handlerScope && s.routers > 0 && routers >= r.routers {
 		r.named, r.routers = s, routers
 	}
 }
@@ -90,8 +92,13 @@ func (t *tracker) requests(names traceNames) []*tracedRequest {
 		}
 		w.request.waits = append(w.request.waits, w)
 	}
+	for _, r := range t.handlerCalls {
+		if len(r.waits) == 0 && r.countsWithoutWaits() {
+			requests = append(requests, r)
+		}
+	}
 	slices.SortStableFunc(requests, func(a, b *tracedRequest) int { return cmp.Compare(a.start, b.start) })
-	t.waits = nil
+	t.waits, t.handlerCalls = nil, nil
 	return requests
 }
 
@@ -136,7 +143,13 @@ func (w *tracedWait) isTick() bool {
 	case s.runsWhatIsTraced():
 		return g.blocked == s && s.isIn("runtime.selectgo")
 	}
-	return g.alive || g.woken || g.sleptUntilEndOf(w.request)
+	return g.alive && !g.isFinishing(w.request) || g.woken || g.sleptUntilEndOf(w.request)
+}
+
+// isFinishing reports whether g has said that it is done with r, and the trace
+// ended before it could: it is not blocked, and r has gone on from a join since g last slept.
+func (g *tracedGoroutine) isFinishing(r *tracedRequest) bool {
+	return g.blocked == nil && r.main != g && r.main.joinedAt >= g.lastSleep.end
 }
 
 // sleptUntilEndOf reports whether g slept again and again for as long as r went on.

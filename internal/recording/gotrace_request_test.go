@@ -9,6 +9,7 @@ import (
 	"net/http/httputil"
 	"net/http/pprof"
 	"net/url"
+	"os"
 	"regexp"
 	"runtime/trace"
 	"slices"
@@ -63,6 +64,40 @@ func TestTracedHandlers(t *testing.T) {
 		wantWaits(t, r, "serveOne", slices.Repeat([]string{"2 sleep in nap"}, 3)...)
 		wantWaits(t, r, "serveThree", slices.Repeat([]string{"4 sleep in nap"}, 3)...)
 		wantKinds(t, r, "serveOne", "serveThree", "TestTracedHandlers")
+	}
+}
+
+// serveAtOnce leaves a stack if it is to log, and otherwise none.
+func serveAtOnce(_ http.ResponseWriter, r *http.Request) {
+	switch r.URL.Path {
+	case "/nap":
+		nap()
+	case "/log":
+		trace.Log(r.Context(), "", "served")
+	case "/stat":
+		must(os.Stat("."))
+	case "/task":
+		_, task := trace.NewTask(r.Context(), "job")
+		defer task.End()
+		nap()
+	}
+}
+
+func TestHandlersThatNeverWait(t *testing.T) {
+	for _, protocol := range protocols {
+		s := startServer(t, protocol, serveAtOnce)
+		r := readTrace(t, record(t, func() {
+			for _, path := range []string{"/", "/stat", "/", "/nap", "/task", "/log", "/"} {
+				get(s.Client(), s.URL+path)
+				awaitHandlers()
+			}
+		}))
+		// A call that should leave no stack does if it happens to wake the collector, or to meet a lock.
+		named, unknown := ofKind(r, "serveAtOnce"), ofKind(r, UnknownHandler)
+		if len(named) < 3 || len(named)+len(unknown) != 6 {
+			t.Errorf("%s: got %d calls by name and %d without, want 3 and 3", protocol, len(named), len(unknown))
+		}
+		wantWaits(t, r, "job", "1 sleep in nap")
 	}
 }
 

@@ -19,10 +19,14 @@ func (s script) add(by, of trace.GoID, from, to trace.GoState, reason, stack str
 	var frames []trace.StackFrame
 	for frame := range strings.FieldsSeq(stack) {
 		function, line, _ := strings.Cut(frame, ":")
+		folder := callsite.Package(function)
+		if strings.HasPrefix(folder, "github.com/") {
+			folder += "@v1.0.0"
+		}
 		frames = append(frames, trace.StackFrame{
 			PC:   uint64(crc32.ChecksumIEEE([]byte(frame))),
 			Func: function,
-			File: callsite.Package(function) + "/file.go",
+			File: folder + "/file.go",
 			Line: must(strconv.ParseUint(line, 10, 64)),
 		})
 	}
@@ -120,4 +124,54 @@ func TestCanceledCall(t *testing.T) {
 			t.Errorf("woken by %s: Unfinished = %t", waker, w.Unfinished)
 		}
 	}
+}
+
+func (s script) calls(g trace.GoID, stack string) {
+	s.add(g, g, trace.GoRunning, trace.GoSyscall, "", stack)
+	s.add(g, g, trace.GoSyscall, trace.GoRunning, "", "")
+}
+
+func TestSleepsJustBeforeTheEnd(t *testing.T) {
+	for joined, want := range map[bool][]string{true: {"3 sleep in main.work"}, false: nil} {
+		s := script{newTracker()}
+		s.add(1, 2, trace.GoNotExist, trace.GoRunnable, "", "main.main:1")
+		s.add(1, 1, trace.GoRunning, trace.GoWaiting, "sync", "sync.(*WaitGroup).Wait:1 main.main:2")
+		for range 3 {
+			s.add(2, 2, trace.GoRunning, trace.GoWaiting, "sleep", "time.Sleep:1 main.work:1")
+			s.add(trace.NoGoroutine, 2, trace.GoWaiting, trace.GoRunnable, "", "")
+		}
+		if joined { // and the trace ends before the goroutine does
+			s.add(2, 1, trace.GoWaiting, trace.GoRunnable, "", "sync.(*WaitGroup).Done:1 main.work:2")
+		}
+		wantWaits(t, withoutFragments(s.finish(nil)), "main.main", want...)
+	}
+}
+
+func TestServerThatSpeaksFirstIsIdle(t *testing.T) {
+	s := script{newTracker()}
+	s.calls(1, "net.(*netFD).accept:1 main.main:1")
+	s.add(1, 2, trace.GoNotExist, trace.GoRunnable, "", "main.main:2")
+	for range 3 {
+		s.calls(2, "net.(*netFD).Write:1 main.serve:2")
+		s.calls(2, "net.(*netFD).Read:1 main.serve:1")
+	}
+	if r := withoutFragments(s.finish(nil)); len(r.Requests) > 0 {
+		t.Errorf("got %+v", r.Requests)
+	}
+}
+
+func TestRepliesThatPgxReadsInTheBackground(t *testing.T) {
+	const (
+		pgconn = " github.com/jackc/pgx/v5/pgconn"
+		write  = "net.(*netFD).Write:1" + pgconn + ".(*PgConn).flushWithPotentialWriteReadDeadlock:1"
+	)
+	s := script{newTracker()}
+	for reader := trace.GoID(2); reader < 5; reader++ {
+		s.calls(1, write+" main.main:1")
+		s.calls(1, write+" main.main:1") // the rest of a long statement
+		s.calls(reader, "net.(*netFD).Read:1"+pgconn+"/internal/bgreader.(*BGReader).bgRead:1")
+		s.add(reader, reader, trace.GoRunning, trace.GoNotExist, "", "")
+	}
+	s.calls(1, write+pgconn+".(*PgConn).Close:1 main.main:2")
+	s.want(t, "3 SQL in main.main")
 }

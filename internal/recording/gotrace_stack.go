@@ -1,9 +1,7 @@
 package recording
 
 import (
-	"cmp"
 	"encoding/binary"
-	"path"
 	"runtime"
 	"slices"
 	"strings"
@@ -116,25 +114,6 @@ var stepRules = []stepRule{
 
 const grpcTransport = "google.golang.org/grpc/internal/transport."
 
-// socketClients say, by how their functions' names begin, what a socket is for.
-var socketClients = []struct {
-	prefix  string
-	service service
-}{
-	{"database/sql.", sqlService},
-	{"github.com/jackc/", sqlService},
-	{"github.com/lib/pq", sqlService},
-	{"github.com/go-sql-driver/", sqlService},
-	{"github.com/redis/", cacheService},
-	{"github.com/go-redis/", cacheService},
-	{"github.com/gomodule/redigo/", cacheService},
-	{"github.com/bradfitz/gomemcache/", cacheService},
-	{"crypto/tls.", socketService},
-	{"net.", socketService},
-}
-
-var statementOfMethod = map[string]string{".BeginTx": "BEGIN", ".Commit": "COMMIT", ".Rollback": "ROLLBACK"}
-
 // helperFunctions begin the names of what a client's own goroutines run. These
 // dial, read and write for a caller, whose wait covers theirs, or else they are idle.
 var helperFunctions = []string{
@@ -150,6 +129,10 @@ var (
 		"net/http.serverHandler.ServeHTTP;", "serverConn).runHandler;", "grpc.(*Server).handleStream;",
 	}
 	serverLoops = []string{"net/http.(*conn).serve;", "grpc.(*Server).serverWorker;"}
+	// handlerStarters start a goroutine for each call.
+	handlerStarters = []string{
+		"serverConn).scheduleHandler", "serverConn).handlerDone", "grpc.(*Server).serveStreams.func",
+	}
 )
 
 // A tracedStack is an action with its stack, and what the two mean.
@@ -159,17 +142,23 @@ type tracedStack struct {
 
 	service   service
 	step      callStep
-	queries   bool
+	queries   bool   // the client's method is one for reading, whatever the statement does
 	statement string // of SQL, if the client's method gives it away
 	callers   int    // how many frames lie outside the service's client
 	toUser    int    // how many frames lead to the user's innermost, with it
 
-	inHandler    bool
-	betweenCalls bool // in a server's loop, and not in a handler
-	helps        bool // the goroutine is a client's own, or takes this very trace
-	accepts      bool
-	collects     bool // garbage
-	routers      int  // how many frames route a request
+	inHandler     bool
+	betweenCalls  bool // in a server's loop, and not in a handler
+	helps         bool // the goroutine is a client's own, or takes this very trace
+	takesCall     bool // there, it reads a request of HTTP/1
+	endsCall      bool // there, it finishes the reply
+	startsHandler bool
+	accepts       bool
+	dials         bool
+	asksPgx       bool // it sends what PostgreSQL will answer
+	readsForPgx   bool // in the background
+	collects      bool // garbage
+	routers       int  // how many frames route a request
 }
 
 // A stackTable works out the meaning of each stack once.
@@ -220,11 +209,20 @@ func (t *stackTable) classify(frames []runtime.Frame, a action) *tracedStack {
 	s.inHandler = slices.ContainsFunc(handlerCallers, has)
 	s.betweenCalls = !s.inHandler && slices.ContainsFunc(serverLoops, has)
 	s.helps = !s.inHandler && slices.ContainsFunc(helperFunctions, s.runs) || has("net/http/pprof.")
+	s.endsCall = has("net/http.(*response).finishRequest;")
+	s.takesCall = !s.endsCall && (has("net/http.(*connReader).Read;") || has(".startBackgroundRead;"))
+	s.startsHandler = a == startsGoroutine && len(frames) > 0 &&
+		slices.ContainsFunc(handlerStarters, func(name string) bool { return strings.Contains(frames[0].Function, name) })
 	s.accepts = has("net.(*netFD).accept;")
+	s.dials = has("net.(*Dialer).")
+	s.asksPgx = has(".flushWithPotentialWriteReadDeadlock;") && !has("pgconn.(*PgConn).Close;")
+	s.readsForPgx = has("bgreader.(*BGReader).bgRead;")
 	// Whoever allocates may start the collector's goroutines, wake them or wait for them.
 	s.collects = has("runtime.mallocgc") || has("runtime.gc")
 	if !s.helps && !s.betweenCalls && !s.collects {
-		s.findStep(t.lastCall(frames))
+		call := t.lastCall(frames)
+		s.findStep(call)
+		s.findClient(call)
 	}
 	return s
 }
@@ -249,35 +247,6 @@ func (s *tracedStack) findStep(call []runtime.Frame) {
 			break
 		}
 	}
-	if s.service != socketService {
-		return
-	}
-	for i, f := range call {
-		if service := clientOf(f); service != "" {
-			s.service, s.callers = service, len(s.frames)-i-1
-		}
-		if clientOf(f) == sqlService {
-			s.statement = cmp.Or(s.statement, statementOfMethod[path.Ext(f.Function)])
-		}
-	}
-	s.queries = s.service != socketService && slices.ContainsFunc(s.frames, readsData)
-}
-
-// clientOf returns the service of the socket client that f is in, or "".
-func clientOf(f runtime.Frame) service {
-	for _, client := range socketClients {
-		if strings.HasPrefix(f.Function, client.prefix) {
-			return client.service
-		}
-	}
-	return ""
-}
-
-// readsData tells a query from a write or a commit, by the name of the client's method.
-func readsData(f runtime.Frame) bool {
-	method := path.Ext(f.Function)
-	return clientOf(f) == sqlService && strings.HasPrefix(method, ".Query") ||
-		clientOf(f) == cacheService && strings.Contains(method, "Get")
 }
 
 func functionNames(frames []runtime.Frame) string {

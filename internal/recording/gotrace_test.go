@@ -132,8 +132,8 @@ func TestTraceCutOff(t *testing.T) {
 	}
 
 	for _, size := range []int{traceHeaderSize, traceHeaderSize + 1, 100} {
-		if r := readTrace(t, data[:size]); len(r.Requests) > 0 || !saysCutOff(r) {
-			t.Errorf("the first %d bytes gave %+v", size, r)
+		if _, err := readExecutionTrace(bytes.NewReader(data[:size])); !errors.Is(err, errCutOffEarly) {
+			t.Errorf("the first %d bytes gave the error %v", size, err)
 		}
 	}
 }

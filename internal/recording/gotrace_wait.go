@@ -28,11 +28,14 @@ func (t *tracker) waitFor(g *tracedGoroutine, s *tracedStack) *tracedWait {
 	w := g.call
 	switch s.step {
 	case sendStep, openStep, awaitStep:
+		if w != nil && w.wasAnsweredBehind(t.pgxRepliedAt) {
+			w.answer = w.lastSend
+		}
 		if w == nil || !w.goesOnWith(s, t.now) {
 			w = t.beginWait(g, s.service, s, t.now)
 		}
 		w.send(s)
-		if s.action == blocks || s.step == openStep {
+		if s.action == blocks || s.step == openStep || s.asksPgx {
 			t.count(w)
 		}
 		return w
@@ -100,13 +103,35 @@ func (w *tracedWait) goesOnWith(s *tracedStack, now trace.Time) bool {
 	return w.counts || now.Sub(w.end) <= timeline.RealSlack
 }
 
+// wasAnsweredBehind reports whether pgx has read the reply to w in the background, at
+// repliedAt, as it may after a slow write. The caller can then find it ready, and leave no sign.
+func (w *tracedWait) wasAnsweredBehind(repliedAt trace.Time) bool {
+	// A write that has had to block is not over.
+	return repliedAt > w.start && !w.answered() && w.lastSend != nil && w.lastSend.asksPgx && w.lastSend.action != blocks
+}
+
+// takeSide notes whether s shows g to be the client or the server on bare sockets. A server
+// accepts, or reads first. A client writes first, which shows only if the trace has its
+// beginning. A handler is a server's, but may dial another.
+func (g *tracedGoroutine) takeSide(s *tracedStack) {
+	switch {
+	case s.accepts:
+		g.hasSide, g.asks = true, false
+	case s.service != socketService:
+	case g.handles():
+		g.hasSide, g.asks = true, g.asks || s.dials
+	case !g.hasSide:
+		g.hasSide, g.asks = true, s.step == sendStep && (g.seenIdle || s.runsWhatIsTraced())
+	}
+}
+
 // repliesAt reports whether what s receives is a reply to w.
 func (w *tracedWait) repliesAt(s *tracedStack) bool {
 	// On a bare socket, a client reads further down the code than it writes.
-	// A server goes back up to read, and is then idle.
+	// A server goes back up to read, and is then idle. If a client does, that is where its replies come.
 	if w.service == socketService {
 		_, lines := s.fork(w.lastSend)
-		return lines >= 0
+		return lines >= 0 || w.goroutine.asks && !s.calls("io.copyBuffer")
 	}
 	if !w.answered() {
 		return true

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"database/sql"
+	"database/sql/driver"
 	"fmt"
 	"io"
 	"net"
@@ -43,6 +44,26 @@ func TestTracedHTTP(t *testing.T) {
 				}
 				wantKinds(t, r, "TestTracedHTTP.func1", "serveFiles")
 			})
+		}
+	}
+}
+
+// A wrapper is a RoundTripper of the user's.
+type wrapper struct{ next http.RoundTripper }
+
+func (w wrapper) RoundTrip(r *http.Request) (*http.Response, error) { return w.next.RoundTrip(r) }
+
+func TestCallsThroughARoundTripper(t *testing.T) {
+	for _, protocol := range protocols {
+		s := startServer(t, protocol, serveFiles)
+		client := &http.Client{Transport: wrapper{wrapper{s.Client().Transport}}}
+		var site string
+		r := readTrace(t, record(t, func() {
+			site = get(client, s.URL)
+			getOrGiveUp(t.Context(), client, s.URL)
+		}))
+		if w := wantOwnWaits(t, r, "1 HTTP in get, 1 HTTP in getOrGiveUp").Waits[0]; !strings.HasPrefix(w.Site, site) {
+			t.Errorf("%s: Site = %q, want %s", protocol, w.Site, site)
 		}
 	}
 }
@@ -130,6 +151,30 @@ func TestTracedSocket(t *testing.T) {
 	wantKinds(t, r, "TestTracedSocket") // the server is only ever idle
 }
 
+// askAhead reads each reply above where it writes the next request.
+func askAhead(conn net.Conn, n int) {
+	for i := 0; ; i++ {
+		if i > 0 {
+			must(io.ReadFull(conn, make([]byte, 6)))
+		}
+		if i == n {
+			return
+		}
+		must(io.WriteString(conn, "a\n"))
+	}
+}
+
+func TestClientThatReadsAboveItsWrite(t *testing.T) {
+	address := listen(t, echo)
+	r := readTrace(t, record(t, func() {
+		conn := dial(address)
+		defer conn.Close()
+		askAhead(conn, 5)
+	}))
+	wantOwnWaits(t, r, "1 socket in dial, 5 socket in askAhead")
+	wantKinds(t, r, "TestClientThatReadsAboveItsWrite")
+}
+
 func shakeHands(s *httptest.Server) {
 	config := s.Client().Transport.(*http.Transport).TLSClientConfig
 	must(tls.Dial("tcp", s.Listener.Addr().String(), config)).Close()
@@ -207,6 +252,28 @@ func queryRows(db *sql.DB, each func()) {
 }
 
 func update(db *sql.DB) { must(db.Exec("UPDATE")) }
+
+// A wrappedConnector and its connections are the user's, around a library's driver.
+type wrappedConnector struct{ driver.Connector }
+
+func (c wrappedConnector) Connect(ctx context.Context) (driver.Conn, error) {
+	conn, err := c.Connector.Connect(ctx)
+	return wrappedConn{conn}, err
+}
+
+type wrappedConn struct{ driver.Conn }
+
+func (c wrappedConn) Prepare(query string) (driver.Stmt, error) { return c.Conn.Prepare(query) }
+
+func TestCallsThroughAWrappedDriver(t *testing.T) {
+	db := sql.OpenDB(wrappedConnector{&lineDriver{address: listen(t, echo)}})
+	defer db.Close()
+	r := readTrace(t, record(t, func() {
+		update(db)
+		queryRows(db, func() {})
+	}))
+	wantOwnWaits(t, r, "1 SQL in update, 1 SQL in queryRows")
+}
 
 func TestTracedSQL(t *testing.T) {
 	db := sql.OpenDB(&lineDriver{address: listen(t, echo)})

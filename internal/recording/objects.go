@@ -55,9 +55,9 @@ func (o *object) isSpan() bool {
 func (set *spanSet) read(text io.Reader) (notes []string, err error) {
 	objects := newScanner(text)
 	before, damaged, firstDamage := set.count, 0, 0
-	var cause error // of the first damage, in case no span can be read
-	cutOff := false
-	var o object // too large to allocate for each span
+	var cause error               // of the first damage, in case no span can be read
+	cutOff, begun := false, false // the latter, if the object that is cut off is of spans
+	var o object                  // too large to allocate for each span
 	for objects.seek() {
 		o = object{}
 		err := objects.decode(&o)
@@ -72,7 +72,7 @@ func (set *spanSet) read(text io.Reader) (notes []string, err error) {
 			o.zipkinSpan.addTo(set)
 			o.stdoutSpan.addTo(set)
 		case errors.Is(err, io.ErrUnexpectedEOF) || objects.err != nil:
-			cutOff = true
+			cutOff, begun = true, o.isBatch() || o.isSpan()
 		case wrongType && o.isBatch():
 			return nil, explain(err, objects.line)
 		case o.isBatch() || o.isSpan():
@@ -89,6 +89,8 @@ func (set *spanSet) read(text io.Reader) (notes []string, err error) {
 		return nil, objects.err
 	case set.count == before && damaged > 0:
 		return nil, cause
+	case set.count == before && begun:
+		return nil, errors.New("it is cut off before the end of its first span; export the trace again")
 	case set.count == before:
 		return nil, errUnknownFormat
 	}

@@ -37,7 +37,8 @@ type Wait struct {
 	// Parent is 1 + the index of the wait that this one is part of, or 0 if there
 	// is none. A parent comes before its parts, and they lie within it.
 	Parent int
-	// Query reports that the wait is a read from a database or a cache.
+	// Query reports that the wait is a read from a database or a cache, or a call
+	// of a method for that, where the statement is unknown.
 	Query bool
 	// Service is the program that waited, if known.
 	Service string

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/waitbench/waitbench/internal/benchfile"
+	"github.com/waitbench/waitbench/internal/recording"
 	"github.com/waitbench/waitbench/internal/timeline"
 )
 
@@ -38,7 +39,10 @@ func (r *Report) WriteBench(w io.Writer) error {
 		}
 		for _, t := range k.Requests {
 			fewest, rounds, most := t.RoundsBetween()
-			fmt.Fprintf(out, "BenchmarkRequest/%s\t1\t%d ns/op", name, t.Elapsed.Nanoseconds())
+			fmt.Fprintf(out, "BenchmarkRequest/%s\t1", name)
+			if k.Name != recording.UnknownHandler { // whose time is that of no one thing
+				fmt.Fprintf(out, "\t%d ns/op", t.Elapsed.Nanoseconds())
+			}
 			fmt.Fprintf(out, "\t%d rounds/op\t%d waits\t%d min-rounds/op\t%d max-rounds/op\n",
 				rounds, len(t.Waits), fewest, most)
 		}

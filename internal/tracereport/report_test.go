@@ -100,6 +100,22 @@ func TestRequestsOfAKindAreSummedUp(t *testing.T) {
 	}
 }
 
+func TestAdviceWhereTheStatementIsUnknown(t *testing.T) {
+	for stack, want := range map[string]string{"": "¹ An N+1 query", "a.go:1": "¹ If its statement only reads"} {
+		r := reportOf(loop("list", timeline.Wait{Label: "SQL", Stack: stack, Query: true}, 3, ms))
+		if text := printed(t, r, render.Text, false); !strings.Contains(text, want) {
+			t.Errorf("want %q in\n%s", want, text)
+		}
+	}
+}
+
+func TestUnknownHandlersHaveNoTime(t *testing.T) {
+	request := recording.Request{Kind: recording.UnknownHandler, Timeline: timeline.Timeline{Elapsed: ms}}
+	if got := asBench(t, reportOf(request)); !strings.Contains(got, "no_stack)\t1\t0 rounds/op\t0 waits") {
+		t.Errorf("got\n%s", got)
+	}
+}
+
 func TestPercentile(t *testing.T) {
 	var requests []recording.Request
 	for i := range 200 {

@@ -98,7 +98,10 @@ func (r *Report) seriesTable(k *Kind, series []Series, whole bool) render.Table 
 
 func (s Series) labelCell() render.Cell {
 	c := cell(timeline.OneLine(s.Label))
-	if s.Query {
+	switch {
+	case s.Query && s.Stack != "": // an execution trace has the method, and no statement
+		c.Notes = []string{"If its statement only reads, this is an N+1 query: one query for all the items would do."}
+	case s.Query:
 		c.Notes = []string{"An N+1 query: one query for all the items would do."}
 	}
 	return c
