@@ -49,19 +49,18 @@ func describe(name string, role role, a attributes) call {
 	case a.method != "" && cmp.Or(a.url, a.path, a.route) != "":
 		return describeHTTP(name, role, a)
 	}
-	c := describeName(name)
-	if role == client && statementStart(name) < 0 {
+	if start := statementStart(name); start >= 0 {
+		return describeNamedStatement(name, start)
+	}
+	c := call{action: plainName(name)}
+	if role == client {
 		c.host, _ = splitURL(a.host)
 	}
 	return c
 }
 
-// describeName describes a span by its name alone, which may end in a statement.
-func describeName(name string) call {
-	start := statementStart(name)
-	if start < 0 {
-		return call{action: plainName(name)}
-	}
+// describeNamedStatement describes a span whose name is a statement from start on.
+func describeNamedStatement(name string, start int) call {
 	c := describeStatement(plainSQL(name[start:], ""))
 	if start == 0 {
 		return c

@@ -50,6 +50,7 @@ func TestLabels(t *testing.T) {
 		{"log 'a SELECT secret'", attributes{}, "log ?"},
 		{"SELECT 0xC0FFEE, TRUE", attributes{}, "SELECT ?, ?"},
 		{"alter user ann with password secret", attributes{}, "alter user ann with password ?"},
+		{"CALL h/a?k=secret", attributes{}, "CALL h/a?"},
 		{"AUTH secret", attributes{}, "AUTH ?"},
 		{"AUTH\tsecret", attributes{database: "redis"}, "redis AUTH"},
 		{"redis: HSET k f secret", attributes{}, "redis: HSET ?"},
@@ -127,7 +128,7 @@ func FuzzLiteralsAreHidden(f *testing.F) {
 	f.Fuzz(func(t *testing.T, a, b string) {
 		plainSQL(a, b)
 		for _, quote := range []string{"'", "$$"} {
-			if got := describeName("run " + quote + a).label(); got != "run ?" {
+			if got := describe("run "+quote+a, internal, attributes{}).label(); got != "run ?" {
 				t.Errorf("a name with %q in %s became %q", a, quote, got)
 			}
 		}

@@ -42,6 +42,7 @@ var clientEntries = []clientFunctions{
 	{"database/sql.(*Stmt).", sqlService},
 	{"database/sql.(*Rows).", sqlService},
 	{"github.com/redis/go-redis/v9.(*hooksMixin).process", cacheService},
+	{"github.com/redis/go-redis/v9.(*Pipeline).Exec", cacheService},
 }
 
 // findClient fills in which client s is a step of. The inner frames of s are call.
@@ -53,7 +54,10 @@ func (s *tracedStack) findClient(call []runtime.Frame) {
 			}
 		}
 	}
-	s.passWrappers()
+	// A client may enter itself again, to log in. A RoundTripper that fetches a token makes a call of its own.
+	for passed := s.passWrappers(); passed && s.service != httpService; {
+		passed = s.passWrappers()
+	}
 	if s.service != sqlService && s.service != cacheService {
 		return
 	}
@@ -69,9 +73,9 @@ func (s *tracedStack) findClient(call []runtime.Frame) {
 	}
 }
 
-// passWrappers counts the user's code within a client as the client's. Every call
-// goes through it, so it tells none apart.
-func (s *tracedStack) passWrappers() {
+// passWrappers counts the user's code within a client as the client's, since every call
+// goes through it. It reports whether s.outer had an entry of the client.
+func (s *tracedStack) passWrappers() bool {
 	outer := s.outer()
 	i := slices.IndexFunc(outer, func(f runtime.Frame) bool {
 		entered := serviceOf(f, clientEntries)
@@ -79,7 +83,7 @@ func (s *tracedStack) passWrappers() {
 		return entered != "" && (entered == s.service || usesSocket && s.service == socketService)
 	})
 	if i < 0 {
-		return
+		return false
 	}
 	s.service = serviceOf(outer[i], clientEntries)
 	client := callsite.Package(outer[i].Function)
@@ -87,6 +91,7 @@ func (s *tracedStack) passWrappers() {
 		i++
 	}
 	s.callers = len(outer) - i
+	return true
 }
 
 // serviceOf returns the service of the first of clients that f is in, or "".

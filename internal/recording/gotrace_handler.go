@@ -1,5 +1,11 @@
 package recording
 
+import (
+	"slices"
+
+	"github.com/waitbench/waitbench/internal/callsite"
+)
+
 // UnknownHandler is the kind of the calls that a trace shows only by what the
 // server did before and after them. They may be of any number of handlers.
 const UnknownHandler = "(a handler that left no stack)"
@@ -16,17 +22,27 @@ func (t *tracker) inServerLoop(g *tracedGoroutine, s *tracedStack) {
 }
 
 // seeHandler reports whether g is in a handler as it does s. Any stack will do to
-// count the call and to name it, whether or not the handler ever waits.
+// count the call, and most to name it, whether or not the handler ever waits.
 func (t *tracker) seeHandler(g *tracedGoroutine, s *tracedStack) bool {
 	isDeep := g.serves && !s.betweenCalls && len(s.frames) > 0 // such a stack lacks its outer frames
 	if !s.inHandler && !isDeep {
 		return false
 	}
 	t.beginHandler(g)
-	if !s.helps && !s.collects && (s.routers > 0 || s.toUser > 0) {
+	if s.namesHandler {
 		g.request.nameAfter(s, s.routers)
 	}
 	return true
+}
+
+// showsHandler reports whether s has more than a server's own work on a call.
+func (s *tracedStack) showsHandler() bool {
+	i := slices.IndexFunc(s.frames, isRouter)
+	if i < 0 {
+		return s.toUser > 0
+	}
+	// The code that is generated for gRPC reads the request before it calls the handler.
+	return i == 0 || callsite.Package(s.frames[i-1].Function) != "google.golang.org/grpc"
 }
 
 func (t *tracker) beginHandler(g *tracedGoroutine) {

@@ -175,3 +175,19 @@ func TestRepliesThatPgxReadsInTheBackground(t *testing.T) {
 	s.calls(1, write+pgconn+".(*PgConn).Close:1 main.main:2")
 	s.want(t, "3 SQL in main.main")
 }
+
+func TestCallsOfGRPCThatLeaveNoName(t *testing.T) {
+	const grpc = " google.golang.org/grpc"
+	s := script{newTracker()}
+	for g, stack := range []string{"", "syscall.Read:1" + grpc + ".recv:1", "os.Stat:1 main.server.Get:1"} {
+		g := trace.GoID(2 + g)
+		s.add(1, g, trace.GoNotExist, trace.GoRunnable, "", grpc+".(*Server).serveStreams.func2:1")
+		if stack != "" {
+			s.calls(g, stack+" pb._Shop_Get_Handler:1"+grpc+".(*Server).handleStream:1")
+		}
+		s.add(g, g, trace.GoRunning, trace.GoNotExist, "", "")
+	}
+	r := withoutFragments(s.finish(nil))
+	wantWaits(t, r, UnknownHandler, "", "")
+	wantWaits(t, r, "main.server.Get", "")
+}

@@ -148,6 +148,7 @@ type tracedStack struct {
 	toUser    int    // how many frames lead to the user's innermost, with it
 
 	inHandler     bool
+	namesHandler  bool
 	betweenCalls  bool // in a server's loop, and not in a handler
 	helps         bool // the goroutine is a client's own, or takes this very trace
 	takesCall     bool // there, it reads a request of HTTP/1
@@ -219,6 +220,7 @@ func (t *stackTable) classify(frames []runtime.Frame, a action) *tracedStack {
 	s.readsForPgx = has("bgreader.(*BGReader).bgRead;")
 	// Whoever allocates may start the collector's goroutines, wake them or wait for them.
 	s.collects = has("runtime.mallocgc") || has("runtime.gc")
+	s.namesHandler = !s.helps && !s.collects && s.showsHandler()
 	if !s.helps && !s.betweenCalls && !s.collects {
 		call := t.lastCall(frames)
 		s.findStep(call)

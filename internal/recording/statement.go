@@ -197,6 +197,8 @@ func nextToken(text string) (int, tokenClass) {
 			return len(text), literal
 		}
 		return n, space
+	case c == '?' && len(text) > 1 && unicode.IsLetter(rune(text[1])): // a URL's query, and no parameter
+		return len(text), literal
 	case strings.HasPrefix(text, "=~"), strings.HasPrefix(text, "!~ /"): // InfluxQL's patterns are in slashes
 		return len(text), literal
 	case strings.HasPrefix(text, `'''`), strings.HasPrefix(text, `"""`): // BigQuery's may hold single ones
