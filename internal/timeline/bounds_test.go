@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/waitbench/waitbench/internal/group"
 )
 
 func TestRoundsBetween(t *testing.T) {
@@ -75,8 +77,8 @@ func TestWorkersOnARealClockFollowThemselves(t *testing.T) {
 	random := rand.New(rand.NewPCG(9, 9))
 	for range 100 {
 		tl, want := pool(random, 30, 5, false), 0
-		for _, l := range tl.lives() {
-			want = max(want, l.count)
+		for _, own := range group.By(tl.Waits, func(w Wait) int { return w.Goroutine }) {
+			want = max(want, len(own))
 		}
 		if got := tl.Rounds(); got != want {
 			t.Fatalf("got %d rounds, and the busiest worker has %d waits", got, want)

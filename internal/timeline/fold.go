@@ -2,6 +2,7 @@ package timeline
 
 import (
 	"fmt"
+	"slices"
 	"sort"
 	"strings"
 	"unicode"
@@ -11,8 +12,10 @@ import (
 // A row of the waterfall is a wait and its repeats, in order of start.
 type row struct {
 	waits    []Wait
-	critical bool // one of them is on the critical path
-	parent   int  // 1 + the index of the row that holds their parents, or 0
+	indexes  []int // of those, in the timeline
+	inARow   bool  // it is more than chance that none of them overlaps another
+	critical bool  // one of them is on the critical path
+	parent   int   // 1 + the index of the row that holds their parents, or 0
 }
 
 // fold gathers into rows the waits that come from the same code, go to the same
@@ -46,15 +49,27 @@ func fold(waits []Wait, path []int, pattern func(label string) string) []row {
 	}
 
 	for n, size := range sizes {
-		rows[n].waits = make([]Wait, 0, size)
+		rows[n].waits, rows[n].indexes = make([]Wait, 0, size), make([]int, 0, size)
 	}
 	for i, n := range rowOf {
-		rows[n].waits = append(rows[n].waits, waits[i])
+		rows[n].waits, rows[n].indexes = append(rows[n].waits, waits[i]), append(rows[n].indexes, i)
 	}
 	for _, i := range path {
 		rows[rowOf[i]].critical = true
 	}
 	return rows
+}
+
+// markRows finds the rows whose waits went one after another. Those of workers, or
+// the parts of calls that ran side by side, may only have missed each other.
+func (t Timeline) markRows(rows []row) {
+	lives := t.lives()
+	for n := range rows {
+		r := &rows[n]
+		hasOtherParent := func(w Wait) bool { return w.Parent != r.waits[0].Parent }
+		parentsInARow := !slices.ContainsFunc(r.waits, hasOtherParent) || rows[r.parent-1].inARow
+		r.inARow = parentsInARow && Peak(r.waits) == 1 && t.takeTurns(r.indexes, lives)
+	}
 }
 
 // withoutIDs is a pattern under which labels match if they differ only in
@@ -132,8 +147,10 @@ func (r row) note() string {
 		note = fmt.Sprintf("%d×", n)
 	case together, peak == n:
 		note = fmt.Sprintf("%d× at once", n)
-	case peak == 1:
+	case r.inARow:
 		note = fmt.Sprintf("%d× in a row", n)
+	case peak == 1:
+		note = fmt.Sprintf("%d×", n)
 	default:
 		note = fmt.Sprintf("%d×, %d at a time", n, peak)
 	}

@@ -19,7 +19,7 @@ const maxReplays = 100
 // all its parts. The pause after the last of them is computing, and stays. This
 // is what puts a series in the shadow of a slower call.
 //
-// One exception is background work, which nothing needs. The other is a
+// One exception is a heartbeat, which nothing needs. The other is a
 // goroutine that goes on from its own previous wait, with no other ending in
 // between, or just a fellow worker's. Unless it is the main one, which is where
 // others are joined, it needs only that wait. So does the main one in the midst
@@ -29,6 +29,10 @@ type plan struct {
 	parts [][]int // by parent
 	ends  [][]end // by parent, of the parts that it waited for, in order
 	needs []need  // by wait
+
+	// optional, unless it is nil, marks the waits that are supposed to hold up
+	// nothing. One that ends sooner still passes that on.
+	optional []bool
 }
 
 // An end is when a wait ended. A replay reads these and no Wait, which is large.
@@ -43,7 +47,7 @@ type need struct {
 	only  int // or, unless it is none, just this wait
 }
 
-func newPlan(t Timeline, parts [][]int, lives map[int]life, runs []run) *plan {
+func newPlan(t Timeline, parts [][]int, runs []run) *plan {
 	p := &plan{Timeline: t, parts: parts, ends: make([][]end, len(parts)), needs: make([]need, len(t.Waits))}
 	repeated := make([]*Wait, len(t.Waits)) // by wait, the one before it in its run
 	for _, r := range runs {
@@ -51,10 +55,10 @@ func newPlan(t Timeline, parts [][]int, lives map[int]life, runs []run) *plan {
 			repeated[i] = &t.Waits[r.waits[k]]
 		}
 	}
-	background := t.background(lives)
+	heartbeats := t.heartbeats()
 	for parent, waits := range parts {
 		if len(waits) > 0 {
-			p.addLevel(parent, repeated, background)
+			p.addLevel(parent, repeated, heartbeats)
 		}
 	}
 	return p
@@ -66,7 +70,7 @@ type job struct {
 	stack     string
 }
 
-func (p *plan) addLevel(parent int, repeated []*Wait, background map[int]bool) {
+func (p *plan) addLevel(parent int, repeated []*Wait, heartbeats []bool) {
 	var (
 		whole    = p.whole(parent)
 		parts    = p.parts[parent]
@@ -97,12 +101,14 @@ func (p *plan) addLevel(parent int, repeated []*Wait, background map[int]bool) {
 				p.needs[i].only = own
 			}
 		}
-		previous[w.Goroutine] = i
+		if !heartbeats[i] {
+			previous[w.Goroutine] = i
+		}
 	}, func(k int) {
 		// As on the critical path, what another goroutine gave up on holds up nothing.
 		w := &p.Waits[parts[k]]
 		abandoned := w.Open || w.End > whole.End || w.Unfinished && w.Goroutine != whole.Goroutine
-		if !abandoned && !background[parts[k]] {
+		if !abandoned && !heartbeats[parts[k]] {
 			p.ends[parent] = append(p.ends[parent], end{parts[k], w.End})
 			last = w
 		}
@@ -174,8 +180,12 @@ func (p *plan) replayLevel(parent int, shorter, sooner []time.Duration) time.Dur
 	)
 	gainAfter := func(ended int) time.Duration {
 		for ; next < ended; next++ {
-			recorded = ends[next].at
-			replayed = max(replayed, recorded-sooner[ends[next].wait])
+			e := ends[next]
+			if p.optional != nil && p.optional[e.wait] && sooner[e.wait] <= recorded-replayed {
+				continue
+			}
+			recorded = e.at
+			replayed = max(replayed, recorded-sooner[e.wait])
 		}
 		return recorded - replayed
 	}
@@ -190,7 +200,8 @@ func (p *plan) replayLevel(parent int, shorter, sooner []time.Duration) time.Dur
 }
 
 // bounds returns, for each series, what it would take off one longest path
-// through the plan. Another path may then be longer, so it saves no more.
+// through the plan. Another path may then be longer, so it saves no more. If some
+// waits are optional, any may be on such a path.
 func (p *plan) bounds(series [][]run) []time.Duration {
 	onPath := make([]bool, len(p.parts)) // by parent
 	onPath[0] = true
@@ -214,7 +225,7 @@ func (p *plan) bounds(series [][]run) []time.Duration {
 		for _, r := range runs {
 			took := p.durations(r.waits)
 			for k, added := range overlap(took, r.lanes) {
-				if onPath[1+r.waits[k]] {
+				if onPath[1+r.waits[k]] || p.optional != nil {
 					bounds[s] += took[k] - added
 				}
 			}

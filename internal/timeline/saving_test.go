@@ -104,6 +104,32 @@ func TestSavingIsWhatTheChangedProgramSaves(t *testing.T) {
 	}
 }
 
+func TestCeilingHoldsIfOtherWorkIsForgotten(t *testing.T) {
+	ten := func() []span { return calls("a", 10, 0, 10, 10) }
+	for _, tt := range []struct {
+		name            string
+		timeline        Timeline
+		saving, ceiling time.Duration
+	}{
+		{"alone", request(100, ten()), 90, 90},
+		{"a span that ends beside it", request(100, ten(), one(call("mail", 5, 95))), 5, 90},
+		{"one that begins late", request(100, ten(), one(call("mail", 55, 95))), 45, 90},
+		{"a goroutine", request(100, on(1, ten()...), on(2, call("mail", 5, 50), call("log", 50, 95))), 5, 90},
+		{"one that ends during computing", request(300, ten(), one(call("mail", 1, 200))), 0, 90},
+		{"one that ends during the next call", request(200, ten(), one(call("mail", 0, 150), call("b", 100, 200))), 50, 90},
+		{"one that holds up the end", request(200, ten(), one(call("slow", 0, 200))), 0, 0},
+		{"one that holds up the next call", request(200, ten(), one(call("slow", 0, 150), call("b", 150, 200))), 0, 0},
+		{"a fellow worker's", request(100, on(2, ten()...), on(3, call("a", 0, 10), call("b", 10, 70))), 30, 30},
+		{"the main goroutine's", request(100, on(2, ten()...), on(1, call("b", 0, 70))), 30, 30},
+		{"a series with pauses", request(200, calls("a", 10, 0, 10, 20), one(call("mail", 0, 185))), 5, 90},
+	} {
+		s := tt.timeline.Series(0)[0]
+		if s.Saving != tt.saving*ms || s.Ceiling != tt.ceiling*ms {
+			t.Errorf("%s: got %v and %v, want %v and %v", tt.name, s.Saving, s.Ceiling, tt.saving*ms, tt.ceiling*ms)
+		}
+	}
+}
+
 // Waits at random have no program behind them, but their savings have bounds.
 func TestSavingsAreWithinTheirBounds(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 7))
@@ -116,7 +142,7 @@ func TestSavingsAreWithinTheirBounds(t *testing.T) {
 		}
 		parts := tl.parts()
 		series := tl.findRuns(parts, tl.lives(), 0)
-		p := newPlan(tl, parts, tl.lives(), slices.Concat(series...))
+		p := newPlan(tl, parts, slices.Concat(series...))
 		if saving := p.replay(nil); saving != 0 {
 			t.Fatalf("%+v: a replay with no change saves %v", tl, saving)
 		}
@@ -124,6 +150,11 @@ func TestSavingsAreWithinTheirBounds(t *testing.T) {
 		for i, bound := range p.bounds(series) {
 			if saving := p.replay(series[i]); saving < 0 || saving > min(bound, all, tl.Elapsed) {
 				t.Fatalf("%+v: series %d saves %v, with the bounds %v and %v", tl, i, saving, bound, all)
+			}
+		}
+		for _, s := range tl.Series(0) {
+			if s.Ceiling < s.Saving || s.Ceiling > tl.Elapsed {
+				t.Fatalf("%+v: a series saves %v, with the ceiling %v", tl, s.Saving, s.Ceiling)
 			}
 		}
 		if more, fewer := tl.Series(0), tl.Series(2); len(more) > 0 && more[0].Saving < fewer[0].Saving {

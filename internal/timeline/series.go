@@ -37,8 +37,12 @@ type Series struct {
 	Time time.Duration
 	// Together is what Time would be if the waits of each run overlapped.
 	Together time.Duration
-	// Saving is the most by which that could shorten the elapsed time.
+	// Saving is the most by which that could shorten the elapsed time, if the
+	// work needs the other waits that ended beside these.
 	Saving time.Duration
+	// Ceiling is the most if it needs only those that are seen to hold it up.
+	// The others may be background work. It is at least Saving.
+	Ceiling time.Duration
 }
 
 // Series returns the series of t, largest saving first. The savings are for
@@ -46,16 +50,21 @@ type Series struct {
 // the other series stay as they are, so they do not add up.
 func (t Timeline) Series(limit int) []Series {
 	parts := t.parts()
-	lives := t.lives()
-	groups := t.findRuns(parts, lives, limit)
+	groups := t.findRuns(parts, t.lives(), limit)
 	if len(groups) == 0 {
 		return nil
 	}
 	series := make([]Series, len(groups))
-	plan := newPlan(t, parts, lives, slices.Concat(groups...))
+	plan := newPlan(t, parts, slices.Concat(groups...))
 	for i, saving := range plan.savings(groups) {
 		series[i] = t.describe(groups[i])
-		series[i].Saving = saving
+		series[i].Saving, series[i].Ceiling = saving, saving
+	}
+	if slices.ContainsFunc(series, func(s Series) bool { return s.Saving < s.Time-s.Together }) {
+		plan.optional = t.unproven()
+		for i, saving := range plan.savings(groups) {
+			series[i].Ceiling = max(series[i].Saving, saving)
+		}
 	}
 	slices.SortStableFunc(series, func(a, b Series) int {
 		return cmp.Or(cmp.Compare(b.Saving, a.Saving), cmp.Compare(b.Time, a.Time))
@@ -92,7 +101,7 @@ func likenessByLine(w *Wait) Likeness {
 }
 
 // findRuns returns the runs of each series.
-func (t Timeline) findRuns(parts [][]int, lives map[int]life, limit int) [][]run {
+func (t Timeline) findRuns(parts [][]int, lives map[int]interval, limit int) [][]run {
 	var runs []run
 	inRun := make([]bool, len(t.Waits))
 	for _, waits := range parts {
@@ -114,7 +123,7 @@ func (t Timeline) findRuns(parts [][]int, lives map[int]life, limit int) [][]run
 }
 
 // runsAmong returns the runs among some waits of one parent.
-func (t Timeline) runsAmong(waits []int, likeness func(*Wait) Likeness, lives map[int]life, limit int) []run {
+func (t Timeline) runsAmong(waits []int, likeness func(*Wait) Likeness, lives map[int]interval, limit int) []run {
 	var runs []run
 	for _, like := range group.By(waits, func(i int) Likeness { return likeness(&t.Waits[i]) }) {
 		rows := t.rowsOf(like, lives)
@@ -134,7 +143,7 @@ func (t Timeline) runsAmong(waits []int, likeness func(*Wait) Likeness, lives ma
 
 // rowsOf returns those of some like waits that are in a row: all of them, if
 // their goroutines take turns, or else stretches of one goroutine's.
-func (t Timeline) rowsOf(like []int, lives map[int]life) [][]int {
+func (t Timeline) rowsOf(like []int, lives map[int]interval) [][]int {
 	if len(like) < minSeries {
 		return nil
 	}
@@ -149,11 +158,29 @@ func (t Timeline) rowsOf(like []int, lives map[int]life) [][]int {
 	return rows
 }
 
+// lives returns, for each goroutine that is known, the time from the start of its first wait to the end of them all.
+func (t Timeline) lives() map[int]interval {
+	lives := make(map[int]interval)
+	for i := range t.Waits {
+		w := &t.Waits[i]
+		if w.Goroutine == 0 {
+			continue
+		}
+		l, ok := lives[w.Goroutine]
+		if !ok {
+			l.start = w.Start
+		}
+		l.end = max(l.end, w.End)
+		lives[w.Goroutine] = l
+	}
+	return lives
+}
+
 // takeTurns reports whether it is more than chance that some waits do not
 // overlap, as it is for the quick calls of workers. Either each of their
 // goroutines is done before the next begins, or the waits follow one another
 // with hardly a pause, as at a lock.
-func (t Timeline) takeTurns(row []int, lives map[int]life) bool {
+func (t Timeline) takeTurns(row []int, lives map[int]interval) bool {
 	for k, i := range row[1:] {
 		before, g := t.Waits[row[k]].Goroutine, t.Waits[i].Goroutine
 		if g != before && lives[g].start < lives[before].end {

@@ -14,6 +14,7 @@ func TestSeries(t *testing.T) {
 	worker := func(goroutine int, fetched, save time.Duration) []span {
 		return on(goroutine, call("fetch", 0, fetched), call("save", save, save+5))
 	}
+	pings := calls("ping", 3, 3, 1, 40)
 	cutShort := calls("nap", 4, 0, 30, 30)
 	cutShort[3].End, cutShort[3].Open, cutShort[3].Unfinished = 100*ms, true, true
 	tests := []struct {
@@ -49,6 +50,10 @@ func TestSeries(t *testing.T) {
 		{"nor does a canceled one", request(100, on(1, ten()...), on(2, canceled)), 0, "a 10×1 100ms>10ms 90ms"},
 		{"nor a heartbeat", request(100, on(1, ten()...), on(2, calls("ping", 14, 3, 1, 7)...)), 0,
 			"a 10×1 100ms>10ms 90ms; ping 14×1 14ms>1ms 0s"},
+		{"nor one among spans", request(100, ten(), calls("ping", 14, 3, 1, 7)), 0,
+			"a 10×1 100ms>10ms 90ms; ping 14×1 14ms>1ms 0s"},
+		{"nor one within a call", request(100, one(call("rpc", 0, 100, append(ten(), pings...)...))), 0,
+			"a 10×1 100ms>10ms 90ms; ping 3×1 3ms>1ms 0s"},
 		{"nor a loop that is cut short", request(100, on(1, ten()...), on(2, cutShort...)), 0,
 			"a 10×1 100ms>10ms 90ms; nap 3×1 90ms>30ms 0s"},
 		{"a busy loop that ends does", request(100, on(1, ten()...), on(2, calls("b", 3, 0, 25, 25)...)), 0,

@@ -27,6 +27,7 @@ func (t Timeline) Waterfall(path []int) string {
 	if len(rows) > maxRows && !areSpans(rows) {
 		rows = fold(t.Waits, path, firstWord)
 	}
+	t.markRows(rows)
 	gaps := t.gaps()
 	kept, omitted := shorten(rows, maxRows-min(len(gaps), 1))
 

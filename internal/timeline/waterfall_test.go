@@ -87,3 +87,23 @@ func TestPathGoesThroughWorkersThatWereJoined(t *testing.T) {
 		}
 	}
 }
+
+func TestWaitsThatOnlyMissEachOtherAreNotInARow(t *testing.T) {
+	worker := func(goroutine int, fetched time.Duration) []span {
+		return on(goroutine, call("fetch", 0, fetched), call("save", fetched, fetched+5))
+	}
+	rpc := func(start, end time.Duration) span { return call("rpc", start, end, call("save", end-5, end)) }
+	for name, tt := range map[string]struct {
+		timeline Timeline
+		want     string
+	}{
+		"workers":              {request(35, worker(2, 10), worker(3, 20), worker(4, 30)), "save (3×)"},
+		"workers at a lock":    {request(25, worker(2, 10), worker(3, 15), worker(4, 20)), "save (3× in a row)"},
+		"parents side by side": {request(30, one(rpc(0, 10), rpc(0, 20), rpc(0, 30))), "save (3×)"},
+		"parents in a row":     {request(30, one(rpc(0, 10), rpc(10, 20), rpc(20, 30))), "save (3× in a row)"},
+	} {
+		if got := draw(tt.timeline); !strings.Contains(got, tt.want) {
+			t.Errorf("%s: want %q in\n%s", name, tt.want, got)
+		}
+	}
+}

@@ -21,7 +21,8 @@ const (
 const (
 	noRequests = "Nothing in the recording waited for a server, a subprocess or a sleep. " +
 		"Record while the program does its work."
-	caveat = "A recording cannot show whether calls depend on each other. " +
+	ifUnneeded = "if the request does not need the other waits that ended meanwhile"
+	caveat     = "A recording cannot show whether calls depend on each other. " +
 		"Check that none needs the result of the one before, and that the server can take them together. " +
 		"Each saving is for that change alone, so savings do not add up."
 )
@@ -41,7 +42,7 @@ func (r *Report) Blocks(whole bool) []render.Block {
 	if len(r.Kinds) == 0 && len(r.Notes) == 0 { // a note would give a better reason
 		blocks = append(blocks, render.Paragraph(noRequests))
 	}
-	if len(series) > 0 && series[0].Saving > 0 {
+	if len(series) > 0 && series[0].Ceiling > 0 {
 		s := series[0]
 		blocks = append(blocks, r.finding(s))
 		if s.Stack != s.Site { // the loop may be further out
@@ -137,8 +138,12 @@ func (r *Report) finding(s Series) render.Paragraph {
 	if s.Runs > 1 {
 		waits = fmt.Sprintf("up to %d runs of %s", s.Runs, waits)
 	}
+	saving := duration(s.Saving)
+	if s.maySaveMore() {
+		saving = fmt.Sprintf("%s, or %s %s", saving, duration(s.Ceiling), ifUnneeded)
+	}
 	return render.Paragraph(fmt.Sprintf("%s: %s take %s. Running them %s would save up to %s.",
-		what, waits, duration(s.Time), r.manner(), duration(s.Saving)))
+		what, waits, duration(s.Time), r.manner(), saving))
 }
 
 // manner says how the waits of a series would be run.
@@ -166,7 +171,7 @@ func overview(kinds []*Kind) render.Table {
 			cell(duration(k.percentile(100))),
 		}
 		if len(k.Series) > 0 {
-			row = append(row, cell(strconv.Itoa(len(k.Series))), savingCell(k.saving()))
+			row = append(row, cell(strconv.Itoa(len(k.Series))), k.savingCell())
 		}
 		t.Rows = append(t.Rows, row)
 	}
@@ -178,11 +183,13 @@ func figure(title string) render.Column { return render.Column{Title: title, Rig
 
 func cell(text string) render.Cell { return render.Cell{Text: text} }
 
-func savingCell(saving time.Duration) render.Cell {
-	if saving == 0 {
-		return render.Cell{Text: "nothing", Tone: render.Muted}
+// savingCell has the largest figures of any series of the kind.
+func (k *Kind) savingCell() render.Cell {
+	var most Series
+	for _, s := range k.Series {
+		most.Saving, most.Ceiling = max(most.Saving, s.Saving), max(most.Ceiling, s.Ceiling)
 	}
-	return cell(duration(saving))
+	return most.savingCell()
 }
 
 func duration(d time.Duration) string { return render.Duration(d.Seconds()) }

@@ -33,6 +33,7 @@ type jsonSeries struct {
 	Seconds  float64 `json:"seconds"`
 	Together float64 `json:"together"`
 	Saving   float64 `json:"saving"`
+	Ceiling  float64 `json:"ceiling"`
 }
 
 type jsonKind struct {
@@ -69,7 +70,8 @@ func (r *Report) WriteJSON(w io.Writer) error {
 		doc.Series = append(doc.Series, jsonSeries{
 			Request: s.Kind, Label: s.Label, Service: s.Service, Within: s.Within, Site: s.Site, Stack: s.Stack,
 			Sequence: s.Sequence, Query: s.Query, Count: s.Count, Runs: s.Runs, Requests: s.Requests,
-			Seconds: s.Time.Seconds(), Together: s.Together.Seconds(), Saving: s.Saving.Seconds(),
+			Seconds: s.Time.Seconds(), Together: s.Together.Seconds(),
+			Saving: s.Saving.Seconds(), Ceiling: s.Ceiling.Seconds(),
 		})
 	}
 	for _, k := range r.Kinds {

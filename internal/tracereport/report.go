@@ -88,7 +88,7 @@ func (r *Report) Series() []Series {
 func byElapsed(a, b *timeline.Timeline) int { return cmp.Compare(a.Elapsed, b.Elapsed) }
 
 func bySaving(a, b Series) int {
-	return cmp.Or(cmp.Compare(b.Saving, a.Saving), cmp.Compare(b.Time, a.Time))
+	return cmp.Or(cmp.Compare(b.Saving, a.Saving), cmp.Compare(b.Ceiling, a.Ceiling), cmp.Compare(b.Time, a.Time))
 }
 
 func (k *Kind) findSeries(limit int) []Series {
@@ -107,7 +107,7 @@ func (k *Kind) findSeries(limit int) []Series {
 	for i := range list {
 		s := &list[i]
 		n := time.Duration(s.Requests)
-		s.Time, s.Together, s.Saving = s.Time/n, s.Together/n, s.Saving/n
+		s.Time, s.Together, s.Saving, s.Ceiling = s.Time/n, s.Together/n, s.Saving/n, s.Ceiling/n
 	}
 	slices.SortStableFunc(list, bySaving)
 	return list
@@ -124,7 +124,11 @@ func (s *Series) add(other timeline.Series) {
 	s.Time += other.Time
 	s.Together += other.Together
 	s.Saving += other.Saving
+	s.Ceiling += other.Ceiling
 }
+
+// maySaveMore reports whether work that may be in the background hides a tenth or more of the saving.
+func (s Series) maySaveMore() bool { return s.Saving < s.Ceiling-s.Ceiling/10 }
 
 // saving returns the largest of any series.
 func (k *Kind) saving() time.Duration {

@@ -78,11 +78,11 @@ func TestRequestsOfAKindAreSummedUp(t *testing.T) {
 	want := []jsonSeries{
 		{
 			Request: "page", Label: "GET /a", Site: get.Site, Stack: get.Stack,
-			Count: 3, Runs: 1, Requests: 1, Seconds: 0.3, Together: 0.1, Saving: 0.2,
+			Count: 3, Runs: 1, Requests: 1, Seconds: 0.3, Together: 0.1, Saving: 0.2, Ceiling: 0.2,
 		},
 		{
 			Request: "list", Label: "SELECT", Query: true,
-			Count: 9, Runs: 1, Requests: 2, Seconds: 0.06, Together: 0.01, Saving: 0.05,
+			Count: 9, Runs: 1, Requests: 2, Seconds: 0.06, Together: 0.01, Saving: 0.05, Ceiling: 0.05,
 		},
 	}
 	if diff := cmp.Diff(want, doc.Series); diff != "" {
@@ -113,6 +113,15 @@ func TestUnknownHandlersHaveNoTime(t *testing.T) {
 	request := recording.Request{Kind: recording.UnknownHandler, Timeline: timeline.Timeline{Elapsed: ms}}
 	if got := asBench(t, reportOf(request)); !strings.Contains(got, "no_stack)\t1\t0 rounds/op\t0 waits") {
 		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestBackgroundWorkHidesNoSaving(t *testing.T) {
+	request := loop("page", timeline.Wait{Label: "GET"}, 10, 10*ms)
+	request.Waits = slices.Insert(request.Waits, 1, timeline.Wait{Label: "mail", End: 95 * ms})
+	text := printed(t, reportOf(request, loop("other", timeline.Wait{}, 1, ms)), render.Text, false)
+	if !strings.Contains(text, "up to 5.000 ms, or 90.00") || strings.Count(text, "5.000 ms or 90.00 ms") != 2 {
+		t.Errorf("got\n%s", text)
 	}
 }
 

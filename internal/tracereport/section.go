@@ -124,8 +124,15 @@ func (s Series) runsCell() render.Cell {
 }
 
 func (s Series) savingCell() render.Cell {
-	c := savingCell(s.Saving)
-	if own := s.Time - s.Together; s.Saving < own-own/10 {
+	c := cell(duration(s.Saving))
+	if s.Saving == 0 {
+		c = render.Cell{Text: "nothing", Tone: render.Muted}
+	}
+	switch own := s.Time - s.Together; {
+	case s.maySaveMore():
+		c = cell(c.Text + " or " + duration(s.Ceiling))
+		c.Notes = []string{"The larger holds " + ifUnneeded + ", which may be background work."}
+	case s.Saving < own-own/10:
 		c.Notes = []string{"In the shadow of other waits, which would still hold up the request."}
 	}
 	return c
