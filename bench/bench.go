@@ -8,6 +8,7 @@
 package bench
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -38,12 +39,11 @@ type benchmarker struct {
 
 // run runs every case of the scenario that b is named after.
 func (bm *benchmarker) run(b *testing.B) {
-	name := strings.TrimPrefix(b.Name(), "Benchmark")
-	i := slices.IndexFunc(scenarios.All(), func(s *scenarios.Scenario) bool { return s.Name == name })
-	if i < 0 {
+	s := scenarios.Named(strings.TrimPrefix(b.Name(), "Benchmark"))
+	if s == nil {
 		b.Fatal("there is no scenario of this name")
 	}
-	cases := scenarios.All()[i].Cases(bm.clock, bm.engines)
+	cases := s.Cases(bm.clock, bm.engines)
 	if len(cases) == 0 {
 		b.Skip("it runs only on the real clock")
 	}
@@ -59,15 +59,12 @@ func (bm *benchmarker) runCase(parent *testing.B, c scenarios.Case) {
 	defer r.close()
 	useFirstCPU()
 
-	var (
-		last    scenarios.Sample
-		failure error
-	)
+	var failure error
 	_, name, _ := strings.Cut(c.Name(), "/")
 	parent.Run(name, func(b *testing.B) {
 		// -count would go on after a failure, and an engine that hangs is slow to fail.
 		if failure == nil {
-			last, failure = bm.measure(b, r)
+			failure = bm.measure(b, r)
 		}
 		if failure != nil {
 			b.Fatal(failure)
@@ -76,24 +73,23 @@ func (bm *benchmarker) runCase(parent *testing.B, c scenarios.Case) {
 	if wrong, ok := errors.AsType[WrongError](failure); ok {
 		fmt.Println(Note{NoteWrong, c.Name() + " " + wrong.Error()})
 	}
-	if bm.child && failure == nil && c.Scenario.Topic.Suite == Headline && len(last.Waits) > 0 {
-		fmt.Println(waitsNote(c, last.Waits))
+	if bm.child && failure == nil && c.Scenario.Topic.Suite == Headline && len(r.waits) > 0 {
+		fmt.Println(waitsNote(c, r.waits))
 	}
 }
 
-// measure reports one result to b. It returns the last sample of a case whose
-// waits can be drawn.
-func (bm *benchmarker) measure(b *testing.B, r *runner) (scenarios.Sample, error) {
+// measure reports one result to b.
+func (bm *benchmarker) measure(b *testing.B, r *runner) error {
 	switch {
 	case bm.clock == scenarios.Virtual:
-		return measureVirtual(b, r.Case)
+		return measureVirtual(b, r)
 	case r.Scenario.PerOp:
-		return scenarios.Sample{}, measureOps(b, r)
-	case r.Scenario.Isolated && !r.Engine.JavaScript() && !bm.child:
-		// This process has run other cases, so its peak memory says nothing.
-		return scenarios.Sample{}, measureInChildren(b, r.Case)
+		return measureOps(b, r)
+	case r.Scenario.Isolated && !bm.child:
+		// What ran before would count towards the peak memory, here or in an engine.
+		return measureMeans(b, r.figuresInChild)
 	}
-	return measureReal(b, r)
+	return measureMeans(b, r.figures)
 }
 
 // useFirstCPU applies the first value of -cpu. Package testing does that only
@@ -122,43 +118,43 @@ func reported(s *scenarios.Scenario, clock scenarios.Clock) []*scenarios.Metric 
 	})
 }
 
-// measureReal reports the mean of each metric. Even ns/op is the scenario's own
-// figure, which leaves out an engine's start and the checking.
-func measureReal(b *testing.B, r *runner) (last scenarios.Sample, err error) {
+// measureMeans reports the mean of each figure, by unit. Even ns/op is the
+// scenario's own figure, which leaves out an engine's start and the checking.
+func measureMeans(b *testing.B, sample func(context.Context) (map[string]float64, error)) error {
 	sums := map[string]float64{}
 	for b.Loop() {
-		last, err = r.sample(b.Context(), r.Style.N)
-		if err != nil {
-			return last, err
-		}
-		for _, m := range reported(r.Scenario, scenarios.Real) {
-			sums[m.Unit(scenarios.Real)] += m.Of(last)
-		}
-	}
-	reportMeans(b, sums)
-	return last, nil
-}
-
-// measureInChildren is measureReal with a fresh process for each run.
-func measureInChildren(b *testing.B, c scenarios.Case) error {
-	sums := map[string]float64{}
-	for b.Loop() {
-		m, err := Measure(b.Context(), scenarios.Real, c, 1)
+		figures, err := sample(b.Context())
 		if err != nil {
 			return err
 		}
-		for unit, v := range Figures(m.Results[0]) {
+		for unit, v := range figures {
 			sums[unit] += v
 		}
 	}
-	reportMeans(b, sums)
-	return nil
-}
-
-func reportMeans(b *testing.B, sums map[string]float64) {
 	for unit, sum := range sums {
 		b.ReportMetric(sum/float64(b.N), unit)
 	}
+	return nil
+}
+
+// figures takes a sample on the real clock.
+func (r *runner) figures(ctx context.Context) (map[string]float64, error) {
+	s, err := r.sample(ctx, r.Style.N)
+	figures := map[string]float64{}
+	for _, m := range reported(r.Scenario, scenarios.Real) {
+		figures[m.Unit(scenarios.Real)] = m.Of(s)
+	}
+	r.waits = s.Waits
+	return figures, err
+}
+
+// figuresInChild takes a sample in a fresh process.
+func (r *runner) figuresInChild(ctx context.Context) (map[string]float64, error) {
+	m, err := Measure(ctx, scenarios.Real, r.Case, 1)
+	if err != nil {
+		return nil, err
+	}
+	return Figures(m.Results[0]), nil
 }
 
 // warmUpOps is enough for a JavaScript engine to optimise an operation.
@@ -181,15 +177,15 @@ func measureOps(b *testing.B, r *runner) error {
 
 // measureVirtual reports the worst of the runs that package waittest makes in this
 // call, which may be just one.
-func measureVirtual(b *testing.B, c scenarios.Case) (last scenarios.Sample, failure error) {
-	metrics := reported(c.Scenario, scenarios.Virtual)
+func measureVirtual(b *testing.B, r *runner) (failure error) {
+	metrics := reported(r.Scenario, scenarios.Virtual)
 	worst := make([]float64, len(metrics))
 	var mu sync.Mutex
 	waittest.Benchmark(b, func(e *waittest.Env) {
-		s, err := sampleVirtual(c, e)
+		s, err := sampleVirtual(r.Case, e)
 		mu.Lock()
 		defer mu.Unlock()
-		last = s
+		r.waits = s.Waits
 		if err != nil {
 			failure = err
 			return
@@ -201,5 +197,5 @@ func measureVirtual(b *testing.B, c scenarios.Case) (last scenarios.Sample, fail
 	for i, m := range metrics {
 		b.ReportMetric(worst[i], m.Unit(scenarios.Virtual))
 	}
-	return last, failure
+	return failure
 }

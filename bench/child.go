@@ -102,9 +102,13 @@ func runChild(ctx context.Context, clock scenarios.Clock, c scenarios.Case, coun
 		Args: []string{childFlag + string(clock), fmt.Sprint("-test.cpu=", runtime.GOMAXPROCS(0))},
 		Env:  []string{"TMPDIR=" + tmp, "TMP=" + tmp},
 	}
+	benchtime := "1x"
+	if c.Scenario.PerOp {
+		benchtime = "200ms"
+	}
 	return binary.Run(ctx, testbin.Request{
 		Name:      "Benchmark" + c.Name(),
-		Benchtime: c.Scenario.Benchtime,
+		Benchtime: benchtime,
 		Count:     count,
 		Timeout:   time.Duration(count+1) * sampleTimeout,
 	})

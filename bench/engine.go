@@ -110,11 +110,11 @@ func (e *engine) stop() {
 }
 
 // run makes the runs of one sample. After an error the engine has ended.
-func (e *engine) run(ctx context.Context, c scenarios.Case, in input) ([]scenarios.Sample, error) {
+func (e *engine) run(ctx context.Context, c scenarios.Case, n int, location string) ([]scenarios.Sample, error) {
 	runs := make([]scenarios.Sample, runsPerSample(c.Scenario))
 	request, err := json.Marshal(order{
 		Scenario: c.Scenario.Name, Style: c.Style.Name, Params: c.Scenario.Params,
-		N: in.n, Location: in.fixture.location, Runs: len(runs),
+		N: n, Location: location, Runs: len(runs),
 	})
 	if err != nil {
 		return nil, err

@@ -15,40 +15,40 @@ import (
 
 // A fixture is the file that a scenario's styles read, or the server that they ask.
 type fixture struct {
-	location string       // a file's name or a URL; empty if the scenario has neither
+	location string       // a file's name or a URL; empty if there is neither
 	client   *http.Client // reaches the server
-	release  func()
+	release  func()       // may be nil
 }
 
-// newFixture makes what s declares. On the real clock, virtual is nil.
-func newFixture(s *scenarios.Scenario, virtual *waittest.Env) (*fixture, error) {
+// open makes what s declares, unless it has. On the real clock, virtual is nil.
+func (f *fixture) open(s *scenarios.Scenario, virtual *waittest.Env) error {
 	switch {
+	case f.location != "":
 	case s.File != nil:
-		return tempFile(s.File)
+		return f.createFile(s.File)
 	case s.Server != nil && virtual != nil:
-		client := virtual.HTTPClient(s.Server.Answer, s.Server.Latency)
-		return &fixture{location: "http://server.example", client: client, release: func() {}}, nil
+		f.location = "http://server.example"
+		f.client = virtual.HTTPClient(s.Server.Answer, s.Server.Latency)
 	case s.Server != nil:
-		return loopbackServer(s.Server), nil
+		f.serveOnLoopback(s.Server)
 	}
-	return &fixture{release: func() {}}, nil
+	return nil
 }
 
-func tempFile(write func(io.Writer) error) (*fixture, error) {
+func (f *fixture) createFile(write func(io.Writer) error) error {
 	file, err := os.CreateTemp("", "waitbench-")
 	if err != nil {
-		return nil, err
+		return err
 	}
-	remove := func() { os.Remove(file.Name()) }
-	err = write(file)
-	if err := errors.Join(err, file.Close()); err != nil {
-		remove()
-		return nil, fmt.Errorf("%w; set TMPDIR to a directory with room for the scenario's file", err)
+	f.release = func() { os.Remove(file.Name()) }
+	if err := errors.Join(write(file), file.Close()); err != nil {
+		return fmt.Errorf("%w; set TMPDIR to a directory with room for the scenario's file", err)
 	}
-	return &fixture{location: file.Name(), release: remove}, nil
+	f.location = file.Name()
+	return nil
 }
 
-func loopbackServer(s *scenarios.Server) *fixture {
+func (f *fixture) serveOnLoopback(s *scenarios.Server) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		select {
 		case <-time.After(s.Latency):
@@ -56,7 +56,7 @@ func loopbackServer(s *scenarios.Server) *fixture {
 		case <-r.Context().Done():
 		}
 	}))
+	f.location, f.release = server.URL, server.Close
 	// Keep a connection for each of the requests made together, and not just two.
-	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 100}}
-	return &fixture{location: server.URL, client: client, release: server.Close}
+	f.client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 100}}
 }

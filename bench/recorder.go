@@ -3,8 +3,8 @@ package bench
 import (
 	"context"
 	"net/http"
+	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/waitbench/waitbench/internal/timeline"
@@ -14,11 +14,10 @@ import (
 
 // A recorder is the [scenarios.Harness] of one run in Go.
 type recorder struct {
-	input
-	loop     *loop.Loop // nil on the engine go
-	waits    *timeline.Recorder
-	start    time.Time
-	inFlight atomic.Int64
+	runner *runner
+	loop   *loop.Loop // nil on the engine go
+	waits  *timeline.Recorder
+	start  time.Time
 
 	mu       sync.Mutex
 	sample   scenarios.Sample
@@ -27,9 +26,9 @@ type recorder struct {
 }
 
 // record runs a style once, and returns what it did.
-func record(in input, l *loop.Loop, style func(*scenarios.Env) (any, error)) scenarios.Sample {
-	r := &recorder{input: in, loop: l, waits: timeline.NewRecorder(), start: time.Now()}
-	value, err := style(&scenarios.Env{N: in.n, Location: in.fixture.location, Loop: l, Harness: r})
+func record(run *runner, n int, l *loop.Loop, style func(*scenarios.Env) (any, error)) scenarios.Sample {
+	r := &recorder{runner: run, loop: l, waits: timeline.NewRecorder(), start: time.Now()}
+	value, err := style(&scenarios.Env{N: n, Location: run.location, Loop: l, Harness: r})
 	r.StopClock()
 
 	r.mu.Lock()
@@ -52,42 +51,35 @@ func (r *recorder) StopClock() {
 
 // Begin also counts the wait towards the rounds, on the virtual clock.
 func (r *recorder) Begin(label string) (end func()) {
-	endInSample := r.beginInSample(label)
-	if r.virtual == nil {
+	endInSample := r.waits.Begin(label)
+	if r.runner.virtual == nil {
 		return endInSample
 	}
-	endInRounds := r.virtual.Begin(label)
+	endInRounds := r.runner.virtual.Begin(label)
 	return func() {
 		endInSample()
 		endInRounds()
 	}
 }
 
-func (r *recorder) beginInSample(label string) (end func()) {
-	endWait := r.waits.Begin(label)
-	r.inFlight.Add(1)
-	return func() {
-		endWait()
-		r.inFlight.Add(-1)
-	}
+func (r *recorder) InFlight() int {
+	return len(slices.DeleteFunc(r.waits.Waits(), func(w timeline.Wait) bool { return !w.Open }))
 }
 
-func (r *recorder) InFlight() int { return int(r.inFlight.Load()) }
-
 func (r *recorder) Get(ctx context.Context, path string) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.fixture.location+path, nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.runner.location+path, nil)
 	if err != nil {
 		return nil, err
 	}
-	end := r.beginInSample("GET " + path) // the virtual server counts it towards the rounds
+	end := r.waits.Begin("GET " + path) // the virtual server counts it towards the rounds
 	defer end()
-	return r.fixture.client.Do(request)
+	return r.runner.client.Do(request)
 }
 
 // Work spins. On the virtual clock a spin would never end, and a sleep holds the
 // thread just as well.
 func (r *recorder) Work(d time.Duration) {
-	if r.virtual != nil {
+	if r.runner.virtual != nil {
 		time.Sleep(d)
 		return
 	}

@@ -7,25 +7,21 @@ import (
 	"os"
 	"time"
 
+	"github.com/waitbench/waitbench/internal/timeline"
 	"github.com/waitbench/waitbench/loop"
 	"github.com/waitbench/waitbench/scenarios"
 	"github.com/waitbench/waitbench/waittest"
 )
 
-// An input is what the runs of a case are given.
-type input struct {
-	n       int // the size of the work
-	fixture *fixture
-	virtual *waittest.Env // nil on the real clock
-}
-
-// A runner samples one case on the real clock, as often as it is asked to. It
-// keeps the case's fixture and JavaScript engine between samples, so that their
-// start is not timed. It must be closed.
+// A runner samples one case, as often as it is asked to. It keeps the case's
+// fixture and JavaScript engine between samples, so that their start is not
+// timed. It must be closed.
 type runner struct {
 	scenarios.Case
-	fixture *fixture // nil until the first sample
-	process *engine  // nil until one is needed
+	virtual *waittest.Env // nil on the real clock
+	fixture
+	process *engine         // nil until one is needed
+	waits   []timeline.Wait // of the last sample that was reported
 }
 
 // warmUpSize is enough for a compiler to see an isolated scenario's code, and
@@ -33,10 +29,9 @@ type runner struct {
 const warmUpSize = 2000
 
 // sample takes one sample of size n, and checks it. For an isolated scenario it also
-// takes the peak memory of a fresh JavaScript engine or, on loop and go, of this process.
+// takes the peak memory of the JavaScript engine or, on loop and go, of this process.
 func (r *runner) sample(ctx context.Context, n int) (scenarios.Sample, error) {
 	if r.Scenario.Isolated {
-		defer r.stopEngine()
 		if _, err := r.run(ctx, min(n, warmUpSize)); err != nil {
 			return scenarios.Sample{}, err
 		}
@@ -59,15 +54,11 @@ func (r *runner) sample(ctx context.Context, n int) (scenarios.Sample, error) {
 
 // run starts what the case still lacks, and makes the runs of one sample.
 func (r *runner) run(ctx context.Context, n int) (_ []scenarios.Sample, err error) {
-	if r.fixture == nil {
-		r.fixture, err = newFixture(r.Scenario, nil)
-		if err != nil {
-			return nil, err
-		}
+	if err := r.fixture.open(r.Scenario, r.virtual); err != nil {
+		return nil, err
 	}
-	in := input{n: n, fixture: r.fixture}
 	if !r.Engine.JavaScript() {
-		return runGo(ctx, r.Case, in)
+		return r.runGo(ctx, n)
 	}
 	if r.process == nil {
 		r.process, err = startEngine(r.Engine)
@@ -75,36 +66,24 @@ func (r *runner) run(ctx context.Context, n int) (_ []scenarios.Sample, err erro
 			return nil, fmt.Errorf("starting %s: %w", r.Engine, err)
 		}
 	}
-	return r.process.run(ctx, r.Case, in)
-}
-
-func (r *runner) stopEngine() {
-	if r.process != nil {
-		r.process.stop()
-		r.process = nil
-	}
+	return r.process.run(ctx, r.Case, n, r.location)
 }
 
 // close ends the engine and releases the fixture.
 func (r *runner) close() {
-	r.stopEngine()
-	if r.fixture != nil {
-		r.fixture.release()
+	if r.process != nil {
+		r.process.stop()
+	}
+	if r.release != nil {
+		r.release()
 	}
 }
 
 // sampleVirtual takes one sample of a case on the virtual clock, and checks it.
 func sampleVirtual(c scenarios.Case, virtual *waittest.Env) (scenarios.Sample, error) {
-	fixture, err := newFixture(c.Scenario, virtual)
-	if err != nil {
-		return scenarios.Sample{}, err
-	}
-	defer fixture.release()
-	runs, err := runGo(virtual.Context(), c, input{n: c.Style.N, fixture: fixture, virtual: virtual})
-	if err != nil {
-		return scenarios.Sample{}, err
-	}
-	return sampleOf(c, c.Style.N, runs)
+	r := &runner{Case: c, virtual: virtual}
+	defer r.close()
+	return r.sample(virtual.Context(), c.Style.N)
 }
 
 // runsPerSample counts a scenario's repeats, and as many before them to warm up.
@@ -134,19 +113,19 @@ var errStyleReturned = errors.New("the style returned")
 
 // runGo makes the runs of one sample on the engine loop or go. Whatever the style
 // leaves running, such as the loser of a race, ends with them.
-func runGo(ctx context.Context, c scenarios.Case, in input) ([]scenarios.Sample, error) {
-	runs := make([]scenarios.Sample, runsPerSample(c.Scenario))
-	if c.Engine == scenarios.Go {
+func (r *runner) runGo(ctx context.Context, n int) ([]scenarios.Sample, error) {
+	runs := make([]scenarios.Sample, runsPerSample(r.Scenario))
+	if r.Engine == scenarios.Go {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		for i := range runs {
-			runs[i] = record(in, nil, func(e *scenarios.Env) (any, error) { return c.Style.Go(ctx, e) })
+			runs[i] = record(r, n, nil, func(e *scenarios.Env) (any, error) { return r.Style.Go(ctx, e) })
 		}
 		return runs, nil
 	}
 	err := loop.Run(ctx, func(t *loop.Task) error {
 		for i := range runs {
-			runs[i] = record(in, t.Loop, func(e *scenarios.Env) (any, error) { return c.Style.Loop(e, t) })
+			runs[i] = record(r, n, t.Loop, func(e *scenarios.Env) (any, error) { return r.Style.Loop(e, t) })
 		}
 		return errStyleReturned
 	})

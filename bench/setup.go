@@ -18,20 +18,20 @@ import (
 
 // A Setup is what a run is made on.
 type Setup struct {
-	Clock    scenarios.Clock
-	Engines  []scenarios.Engine          // those that can run
-	Versions map[scenarios.Engine]string // of the JavaScript engines among them
-	Skipped  []error                     // why the others cannot
-	Notes    []Note                      // for the header
+	Clock   scenarios.Clock
+	Engines []scenarios.Engine // those that can run
+	Skipped []error            // why the others cannot
+	Notes   []Note             // for the header
+	Config  []Note             // the same, for what should split a comparison: the clock, and versions
 }
 
 // NewSetup looks for the engines. One that is absent or too old is skipped; one
 // that is broken is an error.
 func NewSetup(ctx context.Context, clock scenarios.Clock, engines []scenarios.Engine) (*Setup, error) {
 	s := &Setup{
-		Clock:    clock,
-		Versions: map[scenarios.Engine]string{},
-		Notes:    []Note{{NoteGo, runtime.Version()}, {NoteCores, strconv.Itoa(runtime.NumCPU())}},
+		Clock:  clock,
+		Config: []Note{{"clock", string(clock)}},
+		Notes:  []Note{{NoteGo, runtime.Version()}, {NoteCores, strconv.Itoa(runtime.NumCPU())}},
 	}
 	for _, engine := range engines {
 		if !engine.JavaScript() {
@@ -51,7 +51,7 @@ func NewSetup(ctx context.Context, clock scenarios.Clock, engines []scenarios.En
 			s.skip(fmt.Errorf("node is too old: %s, and the scenarios need %d or later", version, oldestNode))
 		default:
 			s.Engines = append(s.Engines, engine)
-			s.Versions[engine] = version
+			s.Config = append(s.Config, Note{string(engine), version})
 		}
 	}
 	return s, nil
@@ -94,11 +94,8 @@ func (s *Setup) Header() string {
 	for _, note := range s.Notes {
 		fmt.Fprintln(&header, note)
 	}
-	fmt.Fprintf(&header, "clock: %s\n", s.Clock)
-	for _, engine := range s.Engines {
-		if engine.JavaScript() {
-			fmt.Fprintf(&header, "%s: %s\n", engine, s.Versions[engine])
-		}
+	for _, line := range s.Config {
+		fmt.Fprintf(&header, "%s: %s\n", line.Kind, line.Text)
 	}
 	if s.Clock == scenarios.Real {
 		return header.String()

@@ -98,8 +98,8 @@ func TestFigures(t *testing.T) {
 func TestWaitsAtScale(t *testing.T) {
 	onOneThread(t)
 	for _, name := range []string{"FanOut", "Doxbee", "Parallel"} {
-		s := *scenarioNamed(name)
-		s.Repeats = 0
+		s := *scenarios.Named(name)
+		s.Repeats, s.Isolated = 0, false
 		for _, c := range s.Cases(scenarios.Real, []scenarios.Engine{scenarios.Loop, scenarios.Go}) {
 			if c.Style.N > smallestSize {
 				continue
@@ -110,11 +110,6 @@ func TestWaitsAtScale(t *testing.T) {
 			}
 		}
 	}
-}
-
-func scenarioNamed(name string) *scenarios.Scenario {
-	all := scenarios.All()
-	return all[slices.IndexFunc(all, func(s *scenarios.Scenario) bool { return s.Name == name })]
 }
 
 // smallestSize is the one size of FanOut that is tested: the others run the same code.
@@ -228,7 +223,7 @@ func labels(waits []timeline.Wait) []string {
 func TestJavaScriptWaitsAtScale(t *testing.T) {
 	engine := needJavaScript(t)
 	for name, stretch := range map[string]time.Duration{"Doxbee": 100, "Parallel": 1000} {
-		s := *scenarioNamed(name)
+		s := *scenarios.Named(name)
 		s.Repeats = 0
 		s.Params = maps.Clone(s.Params)
 		s.Params["wait"] = stretch * time.Millisecond

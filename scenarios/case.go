@@ -1,8 +1,10 @@
 package scenarios
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
+	"strings"
 )
 
 // An Engine runs a style.
@@ -61,7 +63,8 @@ func (s *Scenario) Cases(clock Clock, engines []Engine) []Case {
 
 // Lookup returns the case of the given name.
 func Lookup(clock Clock, name string) (Case, bool) {
-	for _, s := range all {
+	scenario, _, _ := strings.Cut(name, "/")
+	if s := Named(scenario); s != nil {
 		for _, c := range s.Cases(clock, Engines) {
 			if c.Name() == name {
 				return c, true
@@ -85,7 +88,7 @@ func (c Case) Outcome() string {
 	if c.Engine == Go && c.Style.GoOutcome != "" {
 		return c.Style.GoOutcome
 	}
-	return c.Style.Outcome
+	return cmp.Or(c.Style.Outcome, c.Scenario.Outcome, fmt.Sprint(c.Style.Want))
 }
 
 // SameValue reports whether two styles give the same value, so that the time

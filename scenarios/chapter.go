@@ -35,15 +35,16 @@ var twoWaits = &Scenario{
 		"early awaits them in a row too, but has started both by then.",
 	Params: Params{"balance": balance, "rate": rate},
 	Claims: []Claim{{Style: "all", Is: atMost(0.6), Of: "sequential"}},
+	Want:   []int{1500, 92}, Outcome: "1500, 92",
 	Styles: []Style{{
 		Name: "sequential", Loop: twoWaitsSequential, Go: twoWaitsSequentialGo,
-		Ideal: 1000 * ms, Reference: 1003 * ms, Want: []int{1500, 92}, Outcome: "1500, 92",
+		Ideal: 1000 * ms, Reference: 1003 * ms,
 	}, {
 		Name: "all", Loop: twoWaitsAll, Go: twoWaitsAllGo,
-		Ideal: 500 * ms, Reference: 501458 * time.Microsecond, Want: []int{1500, 92}, Outcome: "1500, 92",
+		Ideal: 500 * ms, Reference: 501458 * time.Microsecond,
 	}, {
 		Name: "early", Loop: twoWaitsEarly, Go: twoWaitsEarlyGo,
-		Ideal: 500 * ms, Want: []int{1500, 92}, Outcome: "1500, 92",
+		Ideal: 500 * ms,
 	}},
 }
 
@@ -112,12 +113,13 @@ var eachItem = &Scenario{
 		"Mapping the items to promises starts every request at once, and All keeps the answers in order.",
 	Params: Params{"items": items},
 	Claims: []Claim{{Style: "all", Is: atMost(0.33), Of: "sequential"}},
+	Want:   answersOf(items), Outcome: "4 answers",
 	Styles: []Style{{
 		Name: "sequential", Loop: eachItemSequential, Go: eachItemSequentialGo,
-		Ideal: 800 * ms, Reference: 805023 * time.Microsecond, Want: answersOf(items), Outcome: "4 answers",
+		Ideal: 800 * ms, Reference: 805023 * time.Microsecond,
 	}, {
 		Name: "all", Loop: eachItemAll, Go: eachItemAllGo,
-		Ideal: 200 * ms, Reference: 200574 * time.Microsecond, Want: answersOf(items), Outcome: "4 answers",
+		Ideal: 200 * ms, Reference: 200574 * time.Microsecond,
 	}},
 }
 

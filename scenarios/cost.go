@@ -28,7 +28,7 @@ var cost = &Scenario{
 		"stack, and suspending it takes a switch of stacks that a JavaScript compiler avoids: call and switch pay " +
 		"for that. Both await and generator time one shortcut, which skips the switch, and immediate sets a few " +
 		"atomic loads against a poll for I/O.",
-	Busy: true, RealOnly: true, NoIdeal: true, InTurns: true, PerOp: true, Benchtime: "200ms",
+	Busy: true, RealOnly: true, NoIdeal: true, InTurns: true, PerOp: true,
 	Params: Params{"group": group},
 	Claims: []Claim{
 		{Style: "await", Is: atMost(0.5), Of: "switch", Engines: []Engine{Loop}},

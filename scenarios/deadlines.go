@@ -174,13 +174,11 @@ var tailLatency = &Scenario{
 		{Style: "hedged", Is: atMost(0.1), Of: "plain"},
 		{Style: "hedged", Metric: extraRequests, Is: between(10, 100)},
 	},
-	Styles: []Style{{
-		Name: "plain", Loop: tailLatencyPlain, Go: tailLatencyPlainGo,
-		Ideal: 1000 * ms, Want: answersOf(requests), Outcome: "1000 answers",
-	}, {
-		Name: "hedged", Loop: tailLatencyHedged, Go: tailLatencyHedgedGo,
-		Ideal: hedgeAfter + usualTime, Want: answersOf(requests), Outcome: "1000 answers",
-	}},
+	Want: answersOf(requests), Outcome: "1000 answers",
+	Styles: []Style{
+		{Name: "plain", Loop: tailLatencyPlain, Go: tailLatencyPlainGo, Ideal: 1000 * ms},
+		{Name: "hedged", Loop: tailLatencyHedged, Go: tailLatencyHedgedGo, Ideal: hedgeAfter + usualTime},
+	},
 }
 
 // again returns a second try of c, which takes the usual time.

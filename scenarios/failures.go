@@ -121,13 +121,11 @@ var fastest = &Scenario{
 	Meaning:  "All takes as long as the slowest request, and Race as long as the fastest.",
 	Params:   Params{"slow": slowNode, "fast": fastNode},
 	Claims:   []Claim{{Style: "race", Is: atMost(0.2), Of: "all"}},
-	Styles: []Style{{
-		Name: "all", Loop: fastestAll, Go: fastestAllGo,
-		Ideal: 300 * ms, Want: fastNode.answer, Outcome: "the fast one",
-	}, {
-		Name: "race", Loop: fastestRace, Go: fastestRaceGo,
-		Ideal: 30 * ms, Want: fastNode.answer, Outcome: "the fast one",
-	}},
+	Want:     fastNode.answer, Outcome: "the fast one",
+	Styles: []Style{
+		{Name: "all", Loop: fastestAll, Go: fastestAllGo, Ideal: 300 * ms},
+		{Name: "race", Loop: fastestRace, Go: fastestRaceGo, Ideal: 30 * ms},
+	},
 }
 
 func fastestAll(e *Env, t *loop.Task) (any, error) {
@@ -304,13 +302,11 @@ var mirrors = &Scenario{
 		"Any finds it, at the price of a request to each.",
 	Params: Params{"mirrors": threeMirrors},
 	Claims: []Claim{{Style: "any", Is: atMost(0.2), Of: "failover"}},
-	Styles: []Style{{
-		Name: "failover", Loop: mirrorsFailover, Go: mirrorsFailoverGo,
-		Ideal: 400 * ms, Want: 42, Outcome: "an answer",
-	}, {
-		Name: "any", Loop: mirrorsAny, Go: mirrorsAnyGo,
-		Ideal: 50 * ms, Want: 42, Outcome: "an answer",
-	}},
+	Want:   42, Outcome: "an answer",
+	Styles: []Style{
+		{Name: "failover", Loop: mirrorsFailover, Go: mirrorsFailoverGo, Ideal: 400 * ms},
+		{Name: "any", Loop: mirrorsAny, Go: mirrorsAnyGo, Ideal: 50 * ms},
+	},
 }
 
 func mirrorsFailover(e *Env, t *loop.Task) (any, error) {

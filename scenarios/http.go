@@ -49,7 +49,7 @@ var height = &Scenario{
 	Claims: []Claim{{Style: "all", Is: atMost(0.4), Of: "sequential"}},
 	Styles: []Style{{
 		Name: "single", Loop: heightSingle, Go: heightSingleGo,
-		Ideal: heightLatency, Want: chainHeight, Outcome: fmt.Sprint(chainHeight),
+		Ideal: heightLatency, Want: chainHeight,
 	}, {
 		Name: "sequential", Loop: heightSequential, Go: heightSequentialGo,
 		Ideal: 3 * heightLatency, Want: threeHeights, Outcome: "3 heights",
@@ -58,16 +58,16 @@ var height = &Scenario{
 		Ideal: heightLatency, Want: threeHeights, Outcome: "3 heights",
 	}, {
 		Name: "status", Loop: heightStatus, Go: heightStatusGo,
-		Ideal: heightLatency, Want: errStatus, Outcome: errStatus.Error(),
+		Ideal: heightLatency, Want: errStatus,
 	}, {
 		Name: "html", Loop: heightHTML, Go: heightHTMLGo,
-		Ideal: heightLatency, Want: errNotJSON, Outcome: errNotJSON.Error(),
+		Ideal: heightLatency, Want: errNotJSON,
 	}, {
 		Name: "text", Loop: heightText, Go: heightTextGo,
-		Ideal: heightLatency, Want: errHeight, Outcome: errHeight.Error(),
+		Ideal: heightLatency, Want: errHeight,
 	}, {
 		Name: "timeout", Loop: heightTimeout, Go: heightTimeoutGo,
-		Ideal: shortTimeout, Want: errTimeout, Outcome: errTimeout.Error(),
+		Ideal: shortTimeout, Want: errTimeout,
 	}},
 }
 

@@ -95,7 +95,7 @@ var retry = &Scenario{
 		Ideal: 3000 * ms, Want: 3, Outcome: "ok on try 3",
 	}, {
 		Name: "exhausted", Loop: retryExhausted, Go: retryExhaustedGo,
-		Ideal: 1500 * ms, Want: errors.New("try 5 failed"), Outcome: "try 5 failed",
+		Ideal: 1500 * ms, Want: errors.New("try 5 failed"),
 	}, {
 		Name: "permanent", Loop: retryPermanent, Go: retryPermanentGo,
 		Ideal: 0, Want: errRefused, Outcome: "try 1 refused",
@@ -198,16 +198,13 @@ var retryStorm = &Scenario{
 		{Style: "backoff", Is: between(90, 100)},
 		{Style: "jitter", Is: atMost(0.4), Of: "backoff"},
 	},
-	Styles: []Style{{
-		Name: "immediate", Loop: retryStormImmediate, Go: retryStormImmediateGo,
-		Ideal: 0, Want: allServed, Outcome: "100 answers",
-	}, {
-		Name: "backoff", Loop: retryStormBackoff, Go: retryStormBackoffGo,
-		Ideal: 300 * ms, Want: allServed, Outcome: "100 answers",
-	}, {
-		Name: "jitter", Loop: retryStormJitter, Go: retryStormJitterGo,
-		Ideal: 498 * ms, Want: allServed, Outcome: "100 answers", // the time of the unluckiest client
-	}},
+	Want: allServed, Outcome: "100 answers",
+	Styles: []Style{
+		{Name: "immediate", Loop: retryStormImmediate, Go: retryStormImmediateGo, Ideal: 0},
+		{Name: "backoff", Loop: retryStormBackoff, Go: retryStormBackoffGo, Ideal: 300 * ms},
+		// The ideal time is that of the unluckiest client.
+		{Name: "jitter", Loop: retryStormJitter, Go: retryStormJitterGo, Ideal: 498 * ms},
+	},
 }
 
 // requestInOutage is one client: it fails twice, and pauses as it is told.

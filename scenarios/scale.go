@@ -77,7 +77,7 @@ var fanOut = &Scenario{
 		"the whole times are closer. It is the time to start the waits and to finish them. On an event loop all " +
 		"of them exist at once, because no timer fires until the last is set. Go's million goroutines are never " +
 		"all alive: starting them takes longer than a wait, so the first have ended before the last begin.",
-	About: Late, Also: []*Metric{RSS}, Busy: true, RealOnly: true, InTurns: true, Isolated: true,
+	About: Late, Also: []*Metric{RSS}, Busy: true, RealOnly: true, Isolated: true,
 	Params: Params{"wait": longWait},
 	Claims: []Claim{{Style: "promises", Metric: RSS, Is: atMost(0.75), Of: "tasks", Engines: []Engine{Loop}}},
 	Styles: atEachSize([]Style{{
@@ -102,9 +102,9 @@ var fanOut = &Scenario{
 
 func atEachSize(styles []Style) []Style {
 	var sized []Style
-	for _, n := range []int{10_000, 100_000, 1_000_000} {
-		for _, style := range styles {
-			style.N, style.Ideal, style.Want, style.Outcome = n, longWait, n, "all"
+	for _, style := range styles {
+		for _, n := range []int{10_000, 100_000, 1_000_000} {
+			style.N, style.Ideal, style.Want = n, longWait, n
 			sized = append(sized, style)
 		}
 	}
@@ -191,10 +191,9 @@ var doxbee = &Scenario{
 		"on loop takes over the stack of an earlier one. FanOut's tasks show what new stacks cost.",
 	Busy: true, RealOnly: true, InTurns: true, Repeats: 15,
 	Params: Params{"jobs": jobs, "steps": uploadSteps, "wait": shortWait},
-	Styles: []Style{{
-		Name: "await", Loop: doxbeeAwait, Go: doxbeeAwaitGo,
-		Ideal: uploadSteps * shortWait, Want: jobs * uploadSteps, Outcome: "60000 waits",
-	}},
+	Styles: []Style{
+		{Name: "await", Loop: doxbeeAwait, Go: doxbeeAwaitGo, Ideal: uploadSteps * shortWait, Want: jobs * uploadSteps},
+	},
 }
 
 func doxbeeAwait(_ *Env, t *loop.Task) (any, error) {
@@ -229,10 +228,9 @@ var parallel = &Scenario{
 		"Plain Go has a goroutine for each job, and a timer's channel for each wait.",
 	Busy: true, RealOnly: true, InTurns: true, Repeats: 3,
 	Params: Params{"jobs": jobs, "waits": waitsPerJob, "wait": shortWait},
-	Styles: []Style{{
-		Name: "await", Loop: parallelAwait, Go: parallelAwaitGo,
-		Ideal: shortWait, Want: jobs * waitsPerJob, Outcome: "250000 waits",
-	}},
+	Styles: []Style{
+		{Name: "await", Loop: parallelAwait, Go: parallelAwaitGo, Ideal: shortWait, Want: jobs * waitsPerJob},
+	},
 }
 
 func parallelAwait(_ *Env, t *loop.Task) (any, error) {

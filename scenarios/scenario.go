@@ -29,6 +29,10 @@ type Scenario struct {
 	Styles   []Style
 	Claims   []Claim
 
+	// Those of each [Style] that has none of its own.
+	Want    any
+	Outcome string
+
 	About *Metric   // the figure that it is about; Time if nil
 	Also  []*Metric // other figures to show
 
@@ -38,9 +42,6 @@ type Scenario struct {
 	InTurns  bool // its times follow the machine's speed, so its cases are sampled in turns
 	PerOp    bool // it repeats one operation n times, and returns that count
 	Isolated bool // each sample needs a fresh process, to measure its memory
-
-	// Benchtime is what "report run" passes for -benchtime; 1x if empty.
-	Benchtime string
 
 	Params  Params // for the JavaScript twin
 	Repeats int    // a sample is the mean of so many runs on one loop, after as many to warm up
@@ -81,7 +82,7 @@ type Style struct {
 	N         int // the size, where that varies
 	Ideal     time.Duration
 	Reference time.Duration // what the lesson printed on Node 24, if it did
-	Outcome   string        // the value in a few words
+	Outcome   string        // the value in a few words; as it prints, if empty
 	GoOutcome string        // the same on the engine go, if it differs
 	Note      string        // why it costs what it does, where engines are compared
 	Only      Clock         // the one clock that it runs on, if not both
@@ -115,7 +116,10 @@ var all []*Scenario
 // register adds scenarios to the suite. Each file calls it for its own.
 func register(topic *Topic, scenarios ...*Scenario) {
 	for _, s := range scenarios {
-		s.Topic, s.About, s.Benchtime = topic, cmp.Or(s.About, Time), cmp.Or(s.Benchtime, "1x")
+		s.Topic, s.About = topic, cmp.Or(s.About, Time)
+		for i := range s.Styles {
+			s.Styles[i].Want = cmp.Or(s.Styles[i].Want, s.Want)
+		}
 	}
 	all = append(all, scenarios...)
 	slices.SortStableFunc(all, func(a, b *Scenario) int { return a.Topic.order - b.Topic.order })
@@ -123,6 +127,14 @@ func register(topic *Topic, scenarios ...*Scenario) {
 
 // All returns every scenario, topic by topic.
 func All() []*Scenario { return all }
+
+// Named returns the scenario of the given name, or nil.
+func Named(name string) *Scenario {
+	if i := slices.IndexFunc(all, func(s *Scenario) bool { return s.Name == name }); i >= 0 {
+		return all[i]
+	}
+	return nil
+}
 
 // Suites returns the names of the suites.
 func Suites() []string {

@@ -36,10 +36,11 @@ var steps = &Scenario{
 		{Style: "then", Is: between(0.9, 1.1), Of: "callbacks"},
 		{Style: "await", Is: between(0.9, 1.1), Of: "callbacks", Engines: eventLoops},
 	},
+	Want: worth,
 	Styles: []Style{
-		{Name: "callbacks", Loop: stepsCallbacks, Ideal: 90 * ms, Want: worth, Outcome: worth},
-		{Name: "then", Loop: stepsThen, Ideal: 90 * ms, Want: worth, Outcome: worth},
-		{Name: "await", Loop: stepsAwait, Go: stepsAwaitGo, Ideal: 90 * ms, Want: worth, Outcome: worth},
+		{Name: "callbacks", Loop: stepsCallbacks, Ideal: 90 * ms},
+		{Name: "then", Loop: stepsThen, Ideal: 90 * ms},
+		{Name: "await", Loop: stepsAwait, Go: stepsAwaitGo, Ideal: 90 * ms},
 	},
 }
 
@@ -194,13 +195,11 @@ var blocks = &Scenario{
 		"Prefetching keeps the order and overlaps the waits.",
 	Params: Params{"chain": chain},
 	Claims: []Claim{{Style: "prefetch", Is: atMost(0.4), Of: "sequential"}},
-	Styles: []Style{{
-		Name: "sequential", Loop: blocksSequential, Go: blocksSequentialGo,
-		Ideal: 200 * ms, Want: answersOf(chain), Outcome: "4 in order",
-	}, {
-		Name: "prefetch", Loop: blocksPrefetch, Go: blocksPrefetchGo,
-		Ideal: 50 * ms, Want: answersOf(chain), Outcome: "4 in order",
-	}},
+	Want:   answersOf(chain), Outcome: "4 in order",
+	Styles: []Style{
+		{Name: "sequential", Loop: blocksSequential, Go: blocksSequentialGo, Ideal: 200 * ms},
+		{Name: "prefetch", Loop: blocksPrefetch, Go: blocksPrefetchGo, Ideal: 50 * ms},
+	},
 }
 
 func readAll(stream iter.Seq2[int, error]) ([]int, error) {

@@ -102,13 +102,11 @@ var dependent = &Scenario{
 		"The longest chain sets the time.",
 	Params: Params{"address": addressCall, "balance": balanceCall, "rate": rateCall},
 	Claims: []Claim{{Style: "graph", Is: atMost(0.8), Of: "sequential"}},
-	Styles: []Style{{
-		Name: "sequential", Loop: dependentSequential, Go: dependentSequentialGo,
-		Ideal: 600 * ms, Want: 138000, Outcome: "138000",
-	}, {
-		Name: "graph", Loop: dependentGraph, Go: dependentGraphGo,
-		Ideal: 400 * ms, Want: 138000, Outcome: "138000",
-	}},
+	Want:   138000,
+	Styles: []Style{
+		{Name: "sequential", Loop: dependentSequential, Go: dependentSequentialGo, Ideal: 600 * ms},
+		{Name: "graph", Loop: dependentGraph, Go: dependentGraphGo, Ideal: 400 * ms},
+	},
 }
 
 // requestBalance takes two requests, and the second needs the first's answer.
@@ -179,16 +177,12 @@ var manyItems = &Scenario{
 	Meaning:  "A limit divides the time by its size, and spares the service a burst. The answers keep their order.",
 	Params:   Params{"items": hundredItems, "limit": itemsAtOnce},
 	Claims:   []Claim{{Style: "limited", Is: atMost(0.15), Of: "sequential"}},
-	Styles: []Style{{
-		Name: "sequential", Loop: manyItemsSequential, Go: manyItemsSequentialGo,
-		Ideal: 1000 * ms, Want: answersOf(hundredItems), Outcome: "100 answers", Limit: 1,
-	}, {
-		Name: "limited", Loop: manyItemsLimited, Go: manyItemsLimitedGo,
-		Ideal: 100 * ms, Want: answersOf(hundredItems), Outcome: "100 answers", Limit: itemsAtOnce,
-	}, {
-		Name: "all", Loop: manyItemsAll, Go: manyItemsAllGo,
-		Ideal: 10 * ms, Want: answersOf(hundredItems), Outcome: "100 answers",
-	}},
+	Want:     answersOf(hundredItems), Outcome: "100 answers",
+	Styles: []Style{
+		{Name: "sequential", Loop: manyItemsSequential, Go: manyItemsSequentialGo, Ideal: 1000 * ms, Limit: 1},
+		{Name: "limited", Loop: manyItemsLimited, Go: manyItemsLimitedGo, Ideal: 100 * ms, Limit: itemsAtOnce},
+		{Name: "all", Loop: manyItemsAll, Go: manyItemsAllGo, Ideal: 10 * ms},
+	},
 }
 
 func manyItemsSequential(e *Env, t *loop.Task) (any, error) {

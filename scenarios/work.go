@@ -50,9 +50,10 @@ var readFile = &Scenario{
 		// Bun reads a cached file in less time than a scheduler may delay a thread.
 		{Style: "async", Is: atMost(0.75), Of: "sync", Engines: []Engine{Loop, Node}},
 	},
+	Want: fileChecksum, Outcome: "256 MiB",
 	Styles: []Style{
-		{Name: "sync", Loop: readFileSync, Go: readFileSyncGo, Want: fileChecksum, Outcome: "256 MiB"},
-		{Name: "async", Loop: readFileAsync, Want: fileChecksum, Outcome: "256 MiB"},
+		{Name: "sync", Loop: readFileSync, Go: readFileSyncGo},
+		{Name: "async", Loop: readFileAsync},
 	},
 }
 
@@ -117,16 +118,12 @@ var hashes = &Scenario{
 		{Style: "all", Is: atLeast(0.8), Of: "sequential"},
 		{Style: "workers", Is: atMost(0.85), Of: "sequential", Cores: 2},
 	},
-	Styles: []Style{{
-		Name: "sequential", Loop: hashesSequential, Go: hashesSequentialGo,
-		Want: digestsChecksum, Outcome: "100 digests",
-	}, {
-		Name: "all", Loop: hashesAll,
-		Want: digestsChecksum, Outcome: "100 digests",
-	}, {
-		Name: "workers", Loop: hashesWorkers, Go: hashesWorkersGo,
-		Want: digestsChecksum, Outcome: "100 digests",
-	}},
+	Want: digestsChecksum, Outcome: "100 digests",
+	Styles: []Style{
+		{Name: "sequential", Loop: hashesSequential, Go: hashesSequentialGo},
+		{Name: "all", Loop: hashesAll},
+		{Name: "workers", Loop: hashesWorkers, Go: hashesWorkersGo},
+	},
 }
 
 func hash(password string) ([]byte, error) {

@@ -58,25 +58,15 @@ var chunks = &Scenario{
 		{Style: "timer", Is: atMost(0.25), Of: "blocking"},
 		{Style: "timer", Metric: Time, Is: atLeast(2), Of: "immediate"},
 	},
-	Styles: []Style{{
-		Name: "blocking", Loop: chunksBlocking, Go: chunksBlockingGo,
-		Ideal: workTime, Want: itemSum, Outcome: "the sum",
-	}, {
-		Name: "microtask", Loop: chunksMicrotask,
-		Ideal: workTime, Want: itemSum, Outcome: "the sum",
-	}, {
-		Name: "immediate", Loop: chunksImmediate,
-		Ideal: workTime, Want: itemSum, Outcome: "the sum",
-	}, {
-		Name: "timer", Loop: chunksTimer,
-		Ideal: workTime + gaps*ms, Want: itemSum, Outcome: "the sum",
-	}, {
-		Name: "clamped", Loop: chunksClamped,
-		Ideal: workTime + gaps*nestedDelay, Want: itemSum, Outcome: "the sum",
-	}, {
-		Name: "background", Loop: chunksBackground, Only: Virtual,
-		Ideal: workTime + gaps*backgroundDelay, Want: itemSum, Outcome: "the sum",
-	}},
+	Want: itemSum, Outcome: "the sum",
+	Styles: []Style{
+		{Name: "blocking", Loop: chunksBlocking, Go: chunksBlockingGo, Ideal: workTime},
+		{Name: "microtask", Loop: chunksMicrotask, Ideal: workTime},
+		{Name: "immediate", Loop: chunksImmediate, Ideal: workTime},
+		{Name: "timer", Loop: chunksTimer, Ideal: workTime + gaps*ms},
+		{Name: "clamped", Loop: chunksClamped, Ideal: workTime + gaps*nestedDelay},
+		{Name: "background", Loop: chunksBackground, Only: Virtual, Ideal: workTime + gaps*backgroundDelay},
+	},
 }
 
 // sumChunk adds up the items of a chunk, slowly, while a timer is due.
@@ -161,10 +151,11 @@ var starvation = &Scenario{
 		{Style: "tick", Is: atLeast(chainTime.Seconds())},
 		{Style: "immediate", Is: atMost(0.25), Of: "microtask"},
 	},
+	Want: links, Outcome: "200 links",
 	Styles: []Style{
-		{Name: "microtask", Loop: starvationMicrotask, Ideal: chainTime, Want: links, Outcome: "200 links"},
-		{Name: "tick", Loop: starvationTick, Ideal: chainTime, Want: links, Outcome: "200 links"},
-		{Name: "immediate", Loop: starvationImmediate, Ideal: chainTime, Want: links, Outcome: "200 links"},
+		{Name: "microtask", Loop: starvationMicrotask, Ideal: chainTime},
+		{Name: "tick", Loop: starvationTick, Ideal: chainTime},
+		{Name: "immediate", Loop: starvationImmediate, Ideal: chainTime},
 	},
 }
 
@@ -217,9 +208,10 @@ var batch = &Scenario{
 		{Style: "each", Is: exactly(10)},
 		{Style: "microtask", Is: exactly(1)},
 	},
+	Want: changes, Outcome: "10 changes",
 	Styles: []Style{
-		{Name: "each", Loop: batchEach, Want: changes, Outcome: "10 changes"},
-		{Name: "microtask", Loop: batchMicrotask, Want: changes, Outcome: "10 changes"},
+		{Name: "each", Loop: batchEach},
+		{Name: "microtask", Loop: batchMicrotask},
 	},
 }
 

@@ -156,10 +156,11 @@ func measureAndPrint(ctx context.Context, cmd *cli.Command, setup *bench.Setup, 
 		bench.Note{Kind: bench.NoteCommand, Text: commandLine(cmd)})
 	setup.Notes = append(setup.Notes, suite.CodeNotes(cases)...)
 	format := render.Format(cmd.String("format"))
-	printer, progress := render.NewPrinter(cmd.Root().Writer, format), newProgress()
+	out, progress := cmd.Root().Writer, newProgress()
 	stream := func(blocks ...render.Block) (err error) {
 		if format != render.HTML {
-			progress.aside(func() { err = printer.Print(blocks...) })
+			blocks = append(blocks, render.Facts{}) // only the empty line before the next part
+			progress.aside(func() { err = render.Write(out, format, blocks...) })
 		}
 		return err
 	}
@@ -170,7 +171,7 @@ func measureAndPrint(ctx context.Context, cmd *cli.Command, setup *bench.Setup, 
 	plan := suite.Plan{
 		Setup: setup, Cases: cases, Count: cmp.Or(cmd.Int("count"), count),
 		Progress: func(done, total int, c scenarios.Case) { progress.update(done, total, c.Name()) },
-		Scenario: func(part *suite.Run) error { return stream(part.Tables(format)...) },
+		Finished: func(f *suite.Finding) error { return stream(f.Blocks(format)...) },
 	}
 	if err := stream(suite.Legend(setup.Clock)); err != nil {
 		return err
@@ -188,7 +189,7 @@ func measureAndPrint(ctx context.Context, cmd *cli.Command, setup *bench.Setup, 
 	if format == render.HTML {
 		ending = outcome.Run.Blocks(format)
 	}
-	errs = append(errs, printer.Print(ending...), printer.Close())
+	errs = append(errs, render.Write(out, format, ending...))
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}

@@ -100,17 +100,14 @@ type Details struct {
 	Closed  bool // at first in HTML, as it always is in Markdown
 }
 
-// A Figure is a picture, in a form for each format. A format that has no form
-// of its own shows Lines.
+// A Figure is a picture, in a form for each format. Markdown shows Lines if
+// there is no Image.
 type Figure struct {
 	Lines []string // for text
 	SVG   string   // for HTML: an svg element, written as is, so its maker escapes the text in it
 	Image string   // for Markdown: the path of an image file
 	Alt   string   // what the picture shows, in words
 }
-
-// code returns the figure's form in text.
-func (f Figure) code() Code { return Code{Text: strings.Join(f.Lines, "\n")} }
 
 // A Table is a grid of cells. A row may have fewer cells than there are columns.
 type Table struct {

@@ -112,10 +112,6 @@ func (d Details) html(w *htmlWriter) {
 }
 
 func (f Figure) html(w *htmlWriter) {
-	if f.SVG == "" {
-		f.code().html(w)
-		return
-	}
 	fmt.Fprintf(w, `<figure role="img" aria-label="%s">%s</figure>`, escape(f.Alt), f.SVG)
 }
 

@@ -107,7 +107,7 @@ func (d Details) markdown(w *markdownWriter) {
 
 func (f Figure) markdown(w *markdownWriter) {
 	if f.Image == "" {
-		f.code().markdown(w)
+		Code{Text: strings.Join(f.Lines, "\n")}.markdown(w)
 		return
 	}
 	fmt.Fprintf(w, "![%s](%s)\n", inline(f.Alt), (&url.URL{Path: f.Image}).EscapedPath())

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"errors"
 	"flag"
 	"math"
@@ -52,18 +53,10 @@ var sample = []Block{
 
 func TestGolden(t *testing.T) {
 	for _, format := range []Format{Text, Markdown, HTML} {
-		var whole, parts strings.Builder
+		var whole strings.Builder
 		if err := Write(&whole, format, sample...); err != nil {
 			t.Fatal(err)
 		}
-		p := NewPrinter(&parts, format)
-		if err := errors.Join(p.Print(sample[:2]...), p.Print(sample[2:]...), p.Close()); err != nil {
-			t.Fatal(err)
-		}
-		if parts.String() != whole.String() {
-			t.Errorf("%s differs when it is printed in parts", format)
-		}
-
 		got, file := strings.Replace(whole.String(), style, "", 1), "testdata/sample."+string(format)
 		if *update {
 			if err := os.WriteFile(file, []byte(got), 0o666); err != nil {
@@ -80,13 +73,23 @@ func TestGolden(t *testing.T) {
 	}
 }
 
+func TestPartsMakeTheWhole(t *testing.T) {
+	for _, format := range []Format{Text, Markdown} {
+		var whole, start, rest strings.Builder
+		err := errors.Join(
+			Write(&whole, format, sample...), Write(&start, format, sample[:2]...), Write(&rest, format, sample[2:]...))
+		if err != nil || start.String()+"\n"+rest.String() != whole.String() {
+			t.Errorf("%s differs when it is written in parts; error: %v", format, err)
+		}
+	}
+}
+
 func TestColourKeepsColumns(t *testing.T) {
-	var plain, coloured strings.Builder
-	p := NewPrinter(&coloured, Text)
-	p.colour = true
-	if err := errors.Join(Write(&plain, Text, sample[5]), p.Print(sample[5])); err != nil {
+	var plain, coloured bytes.Buffer
+	if err := Write(&plain, Text, sample[5]); err != nil {
 		t.Fatal(err)
 	}
+	sample[5].text(&textWriter{Buffer: &coloured, colour: true})
 	want := strings.Replace(plain.String(), "+9%", "\x1b[1;31m+9%\x1b[0m", 1)
 	if diff := cmp.Diff(want, coloured.String()); diff != "" {
 		t.Error(diff)

@@ -10,9 +10,8 @@ import (
 
 // A Timeline shows recorded waits as bars, in lanes that share one scale.
 type Timeline struct {
-	Title  string
-	Lanes  []Lane
-	Format func(seconds float64) string
+	Title string
+	Lanes []Lane
 }
 
 // A Lane is the waits of one run.
@@ -57,7 +56,7 @@ func (t Timeline) lines() []string {
 		for _, w := range lane.Waits {
 			label := pad(name, widestName) + "  " + pad(w.Label, widestLabel)
 			bar := timeline.Bar(w, end, columns)
-			lines = append(lines, fmt.Sprintf("%s |%s| %s", label, bar, t.Format(w.End.Seconds())))
+			lines = append(lines, fmt.Sprintf("%s |%s| %s", label, bar, Duration(w.End.Seconds())))
 			name = "" // only a lane's first line has it
 		}
 	}
@@ -86,7 +85,7 @@ func (t Timeline) svg() string {
 			c.text(left-gap, y+15, "end", "", w.Label)
 			fmt.Fprintf(&c, `<rect x="%.1f" y="%.1f" width="%.1f" height="16" rx="2" fill="var(--c1)"/>`+"\n",
 				x(w.Start), y+2, length)
-			c.text(x(w.End)+8, y+15, "start", "", t.Format(w.End.Seconds()))
+			c.text(x(w.End)+8, y+15, "start", "", Duration(w.End.Seconds()))
 			y += rowHeight
 		}
 		y += 6

@@ -18,35 +18,29 @@ func (run *Run) Blocks(format render.Format) []render.Block {
 		title.Level, title.Text = 1, "Benchmarks. "+title.Text
 		return run.page(title, "")
 	}
-	return slices.Concat([]render.Block{Legend(run.clock())}, run.Tables(format), run.Ending(format))
-}
-
-// Tables returns the findings as text, or as Markdown that has no files beside it.
-func (run *Run) Tables(format render.Format) []render.Block {
-	var blocks []render.Block
+	blocks := []render.Block{Legend(run.clock())}
 	for _, f := range run.Findings {
-		blocks = slices.Concat(blocks, f.heading(2), f.tables(), f.timeline(), f.explanation())
-		blocks = append(blocks, f.claims())
-		if format != render.Text { // in a terminal it would bury the figures
-			blocks = append(blocks, f.foldedCode()...)
-		}
+		blocks = append(blocks, f.Blocks(format)...)
 	}
-	return withoutImages(blocks)
+	return append(blocks, run.Ending(format)...)
 }
 
-// withoutImages gives each figure its form in text, and drops those that have none.
-func withoutImages(blocks []render.Block) []render.Block {
-	var kept []render.Block
-	for _, block := range blocks {
-		figure, ok := block.(render.Figure)
-		switch {
-		case !ok:
-			kept = append(kept, block)
-		case figure.Lines != nil:
-			kept = append(kept, render.Figure{Lines: figure.Lines})
+// Blocks returns the finding as text, or as Markdown that has no files beside it.
+func (f *Finding) Blocks(format render.Format) []render.Block {
+	var blocks []render.Block
+	for _, block := range slices.Concat(f.heading(2), f.tables(), f.timeline(), f.explanation()) {
+		// A figure has its form in text, or is dropped.
+		if figure, ok := block.(render.Figure); !ok {
+			blocks = append(blocks, block)
+		} else if figure.Lines != nil {
+			blocks = append(blocks, render.Figure{Lines: figure.Lines})
 		}
 	}
-	return kept
+	blocks = append(blocks, f.claims())
+	if format == render.Text { // in a terminal, code would bury the figures
+		return blocks
+	}
+	return append(blocks, f.foldedCode()...)
 }
 
 // Ending returns what follows the last table of a run.

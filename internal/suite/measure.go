@@ -30,8 +30,8 @@ type Plan struct {
 
 	// Progress is told of each case that starts.
 	Progress func(done, total int, starting scenarios.Case)
-	// Scenario is given the part of the run for each scenario, in order, as it finishes.
-	Scenario func(part *Run) error
+	// Finished is given the finding of each scenario, in order, as it finishes.
+	Finished func(*Finding) error
 }
 
 // An Outcome is what came of a plan.
@@ -95,7 +95,6 @@ func (p Plan) Measure(ctx context.Context) (*Outcome, error) {
 
 	run := newLiveRun(p.Setup)
 	var failures []error
-	shown := 0 // findings
 	for i, j := range jobs {
 		select {
 		case <-j.done:
@@ -108,18 +107,17 @@ func (p Plan) Measure(ctx context.Context) (*Outcome, error) {
 		if err := j.failure(); err != nil {
 			failures = append(failures, err)
 		}
-		if i+1 < len(jobs) && jobs[i+1].Scenario == j.Scenario {
-			continue // the scenario has more to come
+		moreToCome := i+1 < len(jobs) && jobs[i+1].Scenario == j.Scenario
+		hasResults := run.last != nil && run.last.Scenario == j.Scenario
+		if moreToCome || !hasResults {
+			continue
 		}
 		run.sort()
-		part := *run
-		part.Findings = run.Findings[shown:]
-		shown = len(run.Findings)
-		if err := p.Scenario(&part); err != nil {
+		if err := p.Finished(run.Findings[len(run.Findings)-1]); err != nil {
 			return nil, err
 		}
 	}
-	return &Outcome{Run: run, Raw: raw(p.Setup, jobs), Failures: failures}, nil
+	return &Outcome{Run: run, Raw: raw(p.Setup, run.facts, jobs), Failures: failures}, nil
 }
 
 // start starts the jobs in order, each when there is room for it.
@@ -165,9 +163,8 @@ func newLiveRun(setup *bench.Setup) *Run {
 	for _, note := range setup.Notes {
 		run.addNote(note)
 	}
-	run.setFact("clock", string(setup.Clock))
-	for engine, version := range setup.Versions {
-		run.setFact(string(engine), version)
+	for _, line := range setup.Config {
+		run.setFact(line.Kind, line.Text)
 	}
 	return run
 }

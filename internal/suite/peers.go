@@ -33,7 +33,7 @@ func (f *Finding) compared() []*scenarios.Style {
 	if !f.Scenario.Topic.Peers {
 		return nil
 	}
-	largest := f.rows[len(f.rows)-1].Style.N
+	largest := slices.MaxFunc(f.rows, func(a, b *row) int { return a.Style.N - b.Style.N }).Style.N
 	return slices.DeleteFunc(f.styles(), func(s *scenarios.Style) bool { return s.N != largest })
 }
 

@@ -29,10 +29,8 @@ func (f *Finding) timeline() []render.Block {
 	if first == nil {
 		return nil
 	}
-	timeline := render.Timeline{
-		Title:  fmt.Sprintf("%s on %s: when each wait of one run ends", f.Scenario.Name, first.Engine),
-		Format: seconds,
-	}
+	var timeline render.Timeline
+	timeline.Title = fmt.Sprintf("%s on %s: when each wait of one run ends", f.Scenario.Name, first.Engine)
 	for _, r := range f.rows {
 		if r.Engine == first.Engine && len(r.waits) > 0 {
 			timeline.Lanes = append(timeline.Lanes, render.Lane{Name: r.label(), Waits: r.waits})

@@ -9,11 +9,17 @@ import (
 	"github.com/waitbench/waitbench/bench"
 )
 
-// raw returns finished jobs as one run of go test would print them.
-func raw(setup *bench.Setup, jobs []*job) string {
+// raw returns finished jobs as one run of go test would print them. The facts
+// have what package testing said of the machine.
+func raw(setup *bench.Setup, facts map[string]string, jobs []*job) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%spkg: %s\n", setup.Header(), bench.Package)
-	out.WriteString(units(jobs) + configuration(jobs))
+	out.WriteString(units(jobs))
+	for _, key := range []string{"goos", "goarch", "cpu"} {
+		if facts[key] != "" {
+			fmt.Fprintf(&out, "%s: %s\n", key, facts[key])
+		}
+	}
 	ending := "PASS"
 	for _, j := range jobs {
 		for _, r := range j.Results {
@@ -47,20 +53,4 @@ func units(jobs []*job) string {
 	}
 	slices.Sort(lines)
 	return strings.Join(slices.Compact(lines), "")
-}
-
-// configuration returns what package testing says of the machine, which is the
-// same in every job.
-func configuration(jobs []*job) string {
-	i := slices.IndexFunc(jobs, func(j *job) bool { return len(j.Results) > 0 })
-	if i < 0 {
-		return ""
-	}
-	var lines strings.Builder
-	for _, key := range []string{"goos", "goarch", "cpu"} {
-		if value := jobs[i].Results[0].GetConfig(key); value != "" {
-			fmt.Fprintf(&lines, "%s: %s\n", key, value)
-		}
-	}
-	return lines.String()
 }

@@ -33,7 +33,7 @@ func TestRawRunNamesAHang(t *testing.T) {
 	wrong.Notes = []bench.Note{{Kind: bench.NoteWrong, Text: wrong.Name() + " wrong value"}}
 	hung := &job{Case: cases[1], err: errors.New("still running\nBenchmark" + cases[1].Name() + " 1 5 ns/op")}
 
-	run := read(t, raw(&bench.Setup{Clock: scenarios.Real}, []*job{wrong, hung}))
+	run := read(t, raw(&bench.Setup{Clock: scenarios.Real}, nil, []*job{wrong, hung}))
 	if want := []Wrong{{wrong.Name(), "wrong value"}}; !slices.Equal(run.Wrong, want) {
 		t.Errorf("wrong: got %q, want %q", run.Wrong, want)
 	}
@@ -50,10 +50,10 @@ func TestWrongValueInTurns(t *testing.T) {
 	crashed := &job{Case: c, err: errors.New("signal: killed")}
 	setup := &bench.Setup{Clock: scenarios.Real}
 
-	if run := read(t, raw(setup, []*job{wrong, wrong})); len(run.Wrong) != 1 || len(run.Trouble) > 0 {
+	if run := read(t, raw(setup, nil, []*job{wrong, wrong})); len(run.Wrong) != 1 || len(run.Trouble) > 0 {
 		t.Errorf("wrong twice: wrong %q, trouble %q", run.Wrong, run.Trouble)
 	}
-	if run := read(t, raw(setup, []*job{wrong, crashed})); len(run.Wrong) != 1 || len(run.Trouble) != 1 {
+	if run := read(t, raw(setup, nil, []*job{wrong, crashed})); len(run.Wrong) != 1 || len(run.Trouble) != 1 {
 		t.Errorf("wrong, and then killed: wrong %q, trouble %q", run.Wrong, run.Trouble)
 	}
 }

@@ -19,7 +19,7 @@ import (
 
 // NewRun returns an empty run, and the reader that fills it.
 func NewRun() (*Run, benchfile.Reader) {
-	run := &Run{facts: map[string]string{}, rows: map[rowKey]*row{}, digests: map[string]string{}}
+	run := &Run{facts: map[string]string{}, digests: map[string]string{}}
 	return run, benchfile.Reader{
 		Result:  run.addResult,
 		Comment: func(text string) { run.addNote(bench.ParseNote(text)) },
@@ -57,36 +57,28 @@ func (run *Run) gaveWrongValue(benchmark string) bool {
 
 // splitProcs splits off the -N suffix. No name of the suite ends like one.
 func splitProcs(full string) (name string, procs int) {
-	if i := strings.LastIndexByte(full, '-'); i >= 0 {
-		if procs, err := strconv.Atoi(full[i+1:]); err == nil {
-			return full[:i], procs
-		}
-	}
-	return full, 1
-}
-
-// A rowKey is what the results of one row have in common.
-type rowKey struct {
-	clock scenarios.Clock
-	name  string
-	procs int
+	name, suffix := benchfile.SplitProcs(full)
+	procs, _ = strconv.Atoi(strings.TrimPrefix(suffix, "-"))
+	return name, max(procs, 1)
 }
 
 func (run *Run) addResult(result *benchfmt.Result) {
-	name, procs := splitProcs(result.Name.String())
-	key := rowKey{scenarios.Real, name, procs}
+	clock := scenarios.Real
 	// The units tell the clock even where the header has been cut away.
 	if _, ok := result.Value(tidyUnit(scenarios.Time, scenarios.Virtual)); ok {
-		key.clock = scenarios.Virtual
+		clock = scenarios.Virtual
 	}
-	r, seen := run.rows[key]
-	if !seen {
-		r = run.addRow(key)
-		run.rows[key] = r
-	}
-	if r == nil {
+	name, procs := splitProcs(result.Name.String())
+	c, ok := scenarios.Lookup(clock, name)
+	if !ok {
 		run.Foreign++
 		return
+	}
+	f := run.finding(c.Scenario, clock, procs)
+	r := f.at(c.Style, c.Engine)
+	if r == nil {
+		r = &row{Case: c, clock: clock, samples: map[string][]float64{}}
+		f.rows = append(f.rows, r)
 	}
 	run.last = r
 	for _, config := range result.Config {
@@ -100,18 +92,6 @@ func (run *Run) addResult(result *benchfmt.Result) {
 			r.samples[v.Unit] = append(r.samples[v.Unit], v.Value)
 		}
 	}
-}
-
-// addRow returns a new row, or nil if the suite has no such case.
-func (run *Run) addRow(key rowKey) *row {
-	c, ok := scenarios.Lookup(key.clock, key.name)
-	if !ok {
-		return nil
-	}
-	r := &row{Case: c, clock: key.clock, samples: map[string][]float64{}}
-	f := run.finding(c.Scenario, key.clock, key.procs)
-	f.rows = append(f.rows, r)
-	return r
 }
 
 // finding returns the finding that these name, and adds it if it is new.

@@ -22,9 +22,7 @@ func (f *Finding) at(style *scenarios.Style, engine scenarios.Engine) *row {
 	return f.find(func(r *row) bool { return r.Style == style && r.Engine == engine })
 }
 
-// styles returns the styles that have results. Those that are compared with
-// each other stand together, by size. Where engines are compared, the sizes of
-// one style do.
+// styles returns the styles that have results, as they are declared.
 func (f *Finding) styles() []*scenarios.Style {
 	var styles []*scenarios.Style
 	for i := range f.Scenario.Styles {
@@ -33,13 +31,6 @@ func (f *Finding) styles() []*scenarios.Style {
 			styles = append(styles, style)
 		}
 	}
-	key := func(s *scenarios.Style) int {
-		if !f.Scenario.Topic.Peers {
-			return s.N
-		}
-		return slices.IndexFunc(f.Scenario.Styles, func(first scenarios.Style) bool { return first.Name == s.Name })
-	}
-	slices.SortStableFunc(styles, func(a, b *scenarios.Style) int { return key(a) - key(b) })
 	return styles
 }
 

@@ -4,7 +4,6 @@
 package suite
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -22,7 +21,6 @@ type Run struct {
 	facts map[string]string // notes and configuration, by key
 
 	// While it is read:
-	rows    map[rowKey]*row   // nil for a name that is not the suite's
 	last    *row              // of the latest result, which a note may be about
 	digests map[string]string // of each scenario's code, in the latest header
 	crashed bool              // a note says so
@@ -68,7 +66,7 @@ func (run *Run) sort() {
 	for _, f := range run.Findings {
 		cases := f.Scenario.Cases(f.clock, scenarios.Engines)
 		slices.SortFunc(f.rows, func(a, b *row) int {
-			return cmp.Or(a.Style.N-b.Style.N, slices.Index(cases, a.Case)-slices.Index(cases, b.Case))
+			return slices.Index(cases, a.Case) - slices.Index(cases, b.Case)
 		})
 	}
 }
