@@ -31,8 +31,8 @@ var cost = &Scenario{
 	Busy: true, RealOnly: true, NoIdeal: true, InTurns: true, PerOp: true,
 	Params: Params{"group": group},
 	Claims: []Claim{
-		{Style: "await", Is: atMost(0.5), Of: "switch", Engines: []Engine{Loop}},
-		{Style: "generator", Is: atMost(0.5), Of: "switch", Engines: []Engine{Loop}},
+		{Style: "await", Is: atMost(0.1), Of: "switch", Engines: []Engine{Loop}},
+		{Style: "generator", Is: atMost(0.2), Of: "switch", Engines: []Engine{Loop}},
 		{Style: "call", Is: atLeast(1.4), Of: "await"},
 		{Style: "immediate", Is: atLeast(1.4), Of: "microtask"},
 	},
