@@ -56,22 +56,26 @@ func (r Reader) ReadFile(name string) (*Run, error) {
 // Read reads in to its end; name is for messages. It fails only if in does, or
 // if a line is too long. What is wrong with the contents, it tells in the Run.
 func (r Reader) Read(in io.Reader, name string) (*Run, error) {
-	text := transform.NewReader(in, unicode.BOMOverride(transform.Nop))
-	var head bytes.Buffer
+	text := bufio.NewReaderSize(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), lookahead)
+	head, err := text.Peek(lookahead)
+	if err != nil && err != io.EOF {
+		return nil, err
+	}
 
 	// Only later lines show what the first ones are: whether they carry a
 	// prefix, whether "level: info" is configuration or a log, and whether
 	// packages are named only after their results. So the head of the file is
 	// read twice, and of the first time only these answers are kept.
 	preview := newParser(Reader{}, name)
-	if err := preview.parse(io.TeeReader(io.LimitReader(text, lookahead), &head)); err != nil {
+	preview.skims = true
+	if err := preview.parse(bytes.NewReader(head)); err != nil {
 		return nil, err
 	}
 	p := newParser(r, name)
 	p.prefix = preview.firstPrefix
 	p.logKeys = preview.logKeys
 	p.namedAtEnd = preview.namedAtEnd
-	if err := p.parse(io.MultiReader(&head, text)); err != nil {
+	if err := p.parse(text); err != nil {
 		return nil, err
 	}
 	p.run.mixes = p.history.mixes(p.run.Units)
@@ -92,7 +96,8 @@ func Parse(output []byte) ([]*benchfmt.Result, *Run) {
 // A parser holds the state of one file.
 type parser struct {
 	Reader
-	run *Run
+	run   *Run
+	skims bool // it passes over further samples, which tell a preview nothing
 
 	line    int
 	partial bool // the line lacks its newline
@@ -142,7 +147,7 @@ func newParser(r Reader, name string) *parser {
 
 func (p *parser) parse(in io.Reader) error {
 	limited := &io.LimitedReader{R: in}
-	lines := bufio.NewReaderSize(limited, 64<<10)
+	lines := bufio.NewReader(limited)
 	for {
 		limited.N = maxLine // so that a line without end does not fill the memory
 		text, err := lines.ReadString('\n')

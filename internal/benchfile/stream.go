@@ -57,6 +57,10 @@ func (s *stream) text(line string) {
 func (s *stream) read(raw string) {
 	afterTestLog := s.inTestLog
 	s.inTestLog = false
+	if s.skims && s.isFurtherSample(raw) {
+		s.last.line = s.line
+		return
+	}
 	// Most lines are results with nothing in their way.
 	if parsed := s.parseWhole(raw); parsed != nil {
 		s.readWhole(raw, 0, parsed)
@@ -128,6 +132,13 @@ func (s *stream) read(raw string) {
 	default:
 		s.readOutput(raw, line)
 	}
+}
+
+// isFurtherSample reports whether line starts and ends like a result, of the same
+// benchmark as the line before it. That is far quicker to see than that it is one.
+func (s *stream) isFurtherSample(line string) bool {
+	name, _ := cutField(line)
+	return s.last.line == s.line-1 && name == s.last.name && name != "" && strings.HasSuffix(line, "/op")
 }
 
 // mention returns what a line names after mark. That owes no figures any more.
