@@ -44,7 +44,7 @@ func cutObject(file []*declaration, name string, styles []string) ([]string, err
 	methods := split(strings.TrimSuffix(body, "};"), methodStart)
 	for _, style := range styles {
 		if named(methods, style) == nil {
-			return nil, fmt.Errorf("the JavaScript of %s.%s cannot be shown; start it on a line of its own", name, style)
+			return nil, fmt.Errorf("the JavaScript of %s.%s cannot be shown; start it on a new line", name, style)
 		}
 	}
 	var texts []string

@@ -25,7 +25,8 @@ func TestEveryCaseHasItsCode(t *testing.T) {
 				continue
 			}
 			if c.Engine.JavaScript() {
-				if strings.Count(program, "{") != strings.Count(program, "}") || !strings.Contains(program, c.Style.Name+"(") {
+				balanced := strings.Count(program, "{") == strings.Count(program, "}")
+				if !balanced || !strings.Contains(program, c.Style.Name+"(") {
 					t.Errorf("%s is cut badly:\n%s", c.Name(), program)
 				}
 			} else if _, err := format.Source([]byte(program)); err != nil {

@@ -60,7 +60,7 @@ func (f *Finding) judgeIdeals() verdict {
 		most, delay = 1, math.Inf(1)
 		v.text += fmt.Sprintf(", in at least %g× its ideal time", least)
 	default:
-		v.text += fmt.Sprintf(", in %g× to %g× its ideal time, or up to %s more", least, most, trimZeros(seconds(delay)))
+		v.text += fmt.Sprintf(", in %g× to %g× its ideal time, or up to %g ms more", least, most, 1000*delay)
 	}
 	for _, r := range f.rows {
 		ideal := r.Style.Ideal.Seconds()
