@@ -20,8 +20,8 @@ type fixture struct {
 	release  func()       // may be nil
 }
 
-// open makes what s declares, unless it has. On the real clock, virtual is nil.
-func (f *fixture) open(s *scenarios.Scenario, virtual *waittest.Env) error {
+// openFixture makes what s declares, unless it has. On the real clock, virtual is nil.
+func (f *fixture) openFixture(s *scenarios.Scenario, virtual *waittest.Env) error {
 	switch {
 	case f.location != "":
 	case s.File != nil:

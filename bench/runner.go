@@ -54,7 +54,7 @@ func (r *runner) sample(ctx context.Context, n int) (scenarios.Sample, error) {
 
 // run starts what the case still lacks, and makes the runs of one sample.
 func (r *runner) run(ctx context.Context, n int) (_ []scenarios.Sample, err error) {
-	if err := r.fixture.open(r.Scenario, r.virtual); err != nil {
+	if err := r.openFixture(r.Scenario, r.virtual); err != nil {
 		return nil, err
 	}
 	if !r.Engine.JavaScript() {
