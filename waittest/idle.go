@@ -3,7 +3,8 @@ package waittest
 import (
 	"bytes"
 	"os"
-	"path/filepath"
+	"runtime"
+	"slices"
 	"time"
 )
 
@@ -18,29 +19,54 @@ const idleInterval = 5 * time.Millisecond
 // The first may have begun before the call did.
 const idleLooks = 2
 
+// idleScans is how many scans of the threads must agree in one look. They are
+// read one by one, so two that hand work to each other can both be found asleep.
+// On a busy machine that misleads about one scan in twenty.
+const idleScans = 5
+
 // markIdle notes in the trace whether the process sleeps.
 func markIdle() {
-	if othersSleep() {
+	runtime.LockOSThread() // so that the caller is found awake, and only once
+	defer runtime.UnlockOSThread()
+	if othersSleep(scanThreads) {
 		mark(processIdle)
 	}
 }
 
-// othersSleep reports whether every thread but the caller's sleeps. One that
-// waits for a processor or a disk does not, so a busy machine makes no difference.
-// Only Linux tells.
-func othersSleep() bool {
-	threads, _ := filepath.Glob("/proc/self/task/*/stat") // the pattern is well formed
-	awake := 0
-	for _, name := range threads {
-		stat, _ := os.ReadFile(name) // a thread that has just ended counts as awake
-		// The state follows the thread's name: 71 (app.test) S 1 ...
-		afterName := stat[bytes.LastIndexByte(stat, ')')+1:]
-		if !bytes.HasPrefix(afterName, []byte(" S ")) {
-			awake++
-		}
-		if awake > 1 {
+// othersSleep reports whether every thread but the caller's sleeps.
+func othersSleep(scan func() threads) bool {
+	first := scan()
+	if len(first.awake) != 1 {
+		return false
+	}
+	for range idleScans - 1 {
+		next := scan()
+		if !slices.Equal(next.awake, first.awake) || !slices.Equal(next.asleep, first.asleep) {
 			return false
 		}
 	}
-	return awake == 1
+	return true
+}
+
+// threads holds the ids of a process's threads. One that waits for a processor
+// or a disk is awake.
+type threads struct{ awake, asleep []string }
+
+// scanThreads returns the threads of this process. Only Linux tells.
+func scanThreads() threads {
+	const dir = "/proc/self/task/"
+	entries, _ := os.ReadDir(dir)
+	var ts threads
+	for _, entry := range entries {
+		id := entry.Name()
+		stat, _ := os.ReadFile(dir + id + "/stat") // a thread that has just ended counts as awake
+		// The state follows the thread's name: 71 (app.test) S 1 ...
+		afterName := stat[bytes.LastIndexByte(stat, ')')+1:]
+		if bytes.HasPrefix(afterName, []byte(" S ")) {
+			ts.asleep = append(ts.asleep, id)
+		} else {
+			ts.awake = append(ts.awake, id)
+		}
+	}
+	return ts
 }
