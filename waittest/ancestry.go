@@ -16,6 +16,10 @@ type ancestry struct {
 	entries map[int]string // of the last dump, by goroutine
 	taken   time.Time
 	dumped  int // goroutines, over all dumps
+
+	// outlived holds the goroutines that went on after the user had left the library.
+	// A later call into it, such as a read beside a listing, is not theirs.
+	outlived sync.Map
 }
 
 // maxDumped bounds the cost of a run's dumps, each of which stops the world.
@@ -25,6 +29,9 @@ const maxDumped = 20_000
 // code, if that code is calling a library that c runs. Any other line would say
 // only where the ancestor has got to since.
 func (a *ancestry) placeOf(c caller) place {
+	if _, ok := a.outlived.Load(c.goroutine); ok {
+		return c.place
+	}
 	entries := a.dumpWith(c.goroutine)
 	libraries := make(map[string]bool)
 	isLibrary := func(f runtime.Frame) bool { return libraries[callsite.Package(f.Function)] }
@@ -39,6 +46,7 @@ func (a *ancestry) placeOf(c caller) place {
 				p.stack = c.stack + " < " + p.stack
 				return p
 			}
+			a.outlived.Store(c.goroutine, true)
 			break
 		}
 		for _, f := range frames {

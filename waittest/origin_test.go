@@ -20,6 +20,16 @@ func WaitAfter(e *Env, d time.Duration) func() {
 	}
 }
 
+// WaitTwice is like WaitAfter, for a goroutine that does it again.
+//
+//go:noinline
+func WaitTwice(e *Env, d time.Duration) func() {
+	return func() {
+		WaitAfter(e, d)()
+		WaitAfter(e, d)()
+	}
+}
+
 // WaitForItem is like WaitAfter, for a library that passes an item.
 //
 //go:noinline

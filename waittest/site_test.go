@@ -45,6 +45,14 @@ func TestSiteUnderALibrary(t *testing.T) {
 			time.Sleep(time.Second)
 			return "panics.go:"
 		},
+		"when the user has come back for something else": func(e *waittest.Env) string {
+			var first, second conc.WaitGroup
+			first.Go(waittest.WaitTwice(e, 10*ms))
+			time.Sleep(15 * ms)
+			second.Go(func() { time.Sleep(time.Second) })
+			second.Wait()
+			return "panics.go:"
+		},
 	}
 	for name, f := range tests {
 		var want string
