@@ -114,6 +114,8 @@ func (r *Report) Failures() Selection {
 	}
 	s := r.selection(ids)
 	s.Memory = slices.ContainsFunc(r.Rows, func(row *Row) bool { return row.Rule.Name == "allocs/op" })
-	s.Recorded = slices.ContainsFunc(r.Rows, func(row *Row) bool { return row.recorded && slices.Contains(ids, row.ID) })
+	s.Recorded = slices.ContainsFunc(r.Rows, func(row *Row) bool {
+		return row.recorded && slices.Contains(ids, row.ID)
+	})
 	return s
 }

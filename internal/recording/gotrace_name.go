@@ -27,7 +27,8 @@ type kindKey struct {
 // kindOf returns the name of the task, of the handler or of the goroutine's function.
 func (n traceNames) kindOf(r *tracedRequest) string {
 	if r.scope == taskScope {
-		return r.task.Type
+		kind, _, _ := strings.Cut(r.task.Type, "?") // it may be named after a URL
+		return kind
 	}
 	if r.named == nil {
 		return UnknownHandler

@@ -191,3 +191,31 @@ func TestCallsOfGRPCThatLeaveNoName(t *testing.T) {
 	wantWaits(t, r, UnknownHandler, "", "")
 	wantWaits(t, r, "main.server.Get", "")
 }
+
+func TestLongWriteAfterARoundTrip(t *testing.T) {
+	const (
+		write = " net.(*netFD).Write:1"
+		read  = "net.(*netFD).Read:1"
+		exec  = " database/sql.(*DB).Exec:"
+	)
+	s := script{newTracker()}
+	for range 2 {
+		s.calls(1, write+exec+"1 main.main:1")
+		s.calls(1, read+exec+"1 main.main:1")
+		for range 3 {
+			s.calls(1, "internal/poll.(*FD).Write:1"+write+exec+"2 main.main:1")
+			s.blocks("network", "internal/poll.(*FD).Write:2"+write+exec+"2 main.main:1", "")
+		}
+		s.calls(1, read+exec+"2 main.main:1")
+		s.calls(1, write+exec+"3 main.main:1") // to close the statement, with no reply
+	}
+	s.want(t, "2 SQL in main.main")
+}
+
+func TestTaskThatIsNamedAfterAURL(t *testing.T) {
+	s := script{newTracker()}
+	s.beginTask(s.goroutine(1), trace.Task{ID: 1, Type: "GET /a?key=secret"})
+	if got := s.finish(nil)[0].Kind; got != "GET /a" {
+		t.Errorf("Kind = %q", got)
+	}
+}

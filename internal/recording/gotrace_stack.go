@@ -212,8 +212,9 @@ func (t *stackTable) classify(frames []runtime.Frame, a action) *tracedStack {
 	s.helps = !s.inHandler && slices.ContainsFunc(helperFunctions, s.runs) || has("net/http/pprof.")
 	s.endsCall = has("net/http.(*response).finishRequest;")
 	s.takesCall = !s.endsCall && (has("net/http.(*connReader).Read;") || has(".startBackgroundRead;"))
-	s.startsHandler = a == startsGoroutine && len(frames) > 0 &&
-		slices.ContainsFunc(handlerStarters, func(name string) bool { return strings.Contains(frames[0].Function, name) })
+	innermost, _, _ := strings.Cut(names, ";")
+	isStarter := func(name string) bool { return strings.Contains(innermost, name) }
+	s.startsHandler = a == startsGoroutine && slices.ContainsFunc(handlerStarters, isStarter)
 	s.accepts = has("net.(*netFD).accept;")
 	s.dials = has("net.(*Dialer).")
 	s.asksPgx = has(".flushWithPotentialWriteReadDeadlock;") && !has("pgconn.(*PgConn).Close;")

@@ -1,6 +1,8 @@
 package recording
 
 import (
+	"strings"
+
 	"golang.org/x/exp/trace"
 
 	"github.com/waitbench/waitbench/internal/timeline"
@@ -18,6 +20,7 @@ type tracedWait struct {
 	answer     *tracedStack // the step that took the beginning of the reply
 
 	opened   bool // it has had its openStep
+	sending  bool // nothing has been received since lastSend
 	counts   bool // it is more than a write that nobody waits for
 	canceled bool
 	open     bool // at the end of the trace
@@ -29,7 +32,7 @@ func (t *tracker) waitFor(g *tracedGoroutine, s *tracedStack) *tracedWait {
 	switch s.step {
 	case sendStep, openStep, awaitStep:
 		if w != nil && w.wasAnsweredBehind(t.pgxRepliedAt) {
-			w.answer = w.lastSend
+			w.answer, w.sending = w.lastSend, false
 		}
 		if w == nil || !w.goesOnWith(s, t.now) {
 			w = t.beginWait(g, s.service, s, t.now)
@@ -51,6 +54,7 @@ func (t *tracker) waitFor(g *tracedGoroutine, s *tracedStack) *tracedWait {
 		if !w.answered() && w.service == socketService {
 			w.stack = s // the user's own code waits where it reads
 		}
+		w.sending = false
 		t.count(w)
 		return w
 	}
@@ -80,7 +84,7 @@ func (w *tracedWait) send(s *tracedStack) {
 	if !w.answered() {
 		w.stack = s
 	}
-	w.lastSend = s
+	w.lastSend, w.sending = s, true
 	w.opened = w.opened || s.step == openStep
 }
 
@@ -95,6 +99,8 @@ func (w *tracedWait) goesOnWith(s *tracedStack, now trace.Time) bool {
 		return false
 	case s.service == httpService || s.service == grpcService:
 		return !w.answered() && lines >= 0 && (s.step != openStep || !w.opened)
+	case w.answered() && w.sending && s.isSameWrite(shared) && w.service != socketService:
+		return true
 	case w.answered():
 		// One call of a client may take several round trips: to connect, to log in,
 		// to prepare a statement and to run it. It moves forward through the client's code.
@@ -103,11 +109,17 @@ func (w *tracedWait) goesOnWith(s *tracedStack, now trace.Time) bool {
 	return w.counts || now.Sub(w.end) <= timeline.RealSlack
 }
 
+// isSameWrite reports whether s may go on with a long write, with whose last step it shares so many frames.
+func (s *tracedStack) isSameWrite(shared int) bool {
+	inner := len(s.frames) - 1 - shared
+	return inner < 0 || strings.HasPrefix(s.frames[inner].Function, "internal/poll.")
+}
+
 // wasAnsweredBehind reports whether pgx has read the reply to w in the background, at
 // repliedAt, as it may after a slow write. The caller can then find it ready, and leave no sign.
 func (w *tracedWait) wasAnsweredBehind(repliedAt trace.Time) bool {
 	// A write that has had to block is not over.
-	return repliedAt > w.start && !w.answered() && w.lastSend != nil && w.lastSend.asksPgx && w.lastSend.action != blocks
+	return repliedAt > w.start && w.sending && w.lastSend.asksPgx && w.lastSend.action != blocks
 }
 
 // takeSide notes whether s shows g to be the client or the server on bare sockets. A server

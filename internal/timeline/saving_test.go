@@ -116,7 +116,7 @@ func TestCeilingHoldsIfOtherWorkIsForgotten(t *testing.T) {
 		{"one that begins late", request(100, ten(), one(call("mail", 55, 95))), 45, 90},
 		{"a goroutine", request(100, on(1, ten()...), on(2, call("mail", 5, 50), call("log", 50, 95))), 5, 90},
 		{"one that ends during computing", request(300, ten(), one(call("mail", 1, 200))), 0, 90},
-		{"one that ends during the next call", request(200, ten(), one(call("mail", 0, 150), call("b", 100, 200))), 50, 90},
+		{"one that the next call ignores", request(200, ten(), one(call("mail", 0, 150), call("b", 100, 200))), 50, 90},
 		{"one that holds up the end", request(200, ten(), one(call("slow", 0, 200))), 0, 0},
 		{"one that holds up the next call", request(200, ten(), one(call("slow", 0, 150), call("b", 150, 200))), 0, 0},
 		{"a fellow worker's", request(100, on(2, ten()...), on(3, call("a", 0, 10), call("b", 10, 70))), 30, 30},
