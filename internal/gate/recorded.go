@@ -15,7 +15,10 @@ func (t *trial) isRecorded(b *benchmark) bool {
 
 // A leeway is how far timing alone may move a figure of a recorded request, as
 // it does the rounds of a pool of workers.
-type leeway struct{ low, high float64 }
+type leeway struct {
+	low, high float64
+	waits     float64 // how many the figure is made of
+}
 
 // leeway returns that of a unit, from the units that have min- and max- before
 // its name. It is zero if there are none.
@@ -24,7 +27,7 @@ func (b *benchmark) leeway(unit string) leeway {
 	if low == nil || high == nil {
 		return leeway{}
 	}
-	return leeway{median(low), median(high)}
+	return leeway{median(low), median(high), median(b.values("waits"))}
 }
 
 // mayBeTiming reports whether timing alone could make the two sides differ, or hide that they do.
@@ -58,8 +61,10 @@ func (r Row) asRecorded() Row {
 	return r
 }
 
-// looksLikeLuck reports whether the old code could have given the new figure, and
-// the part of it that owes nothing to timing is no worse.
+// looksLikeLuck reports whether the part of the figure that owes nothing to timing is no
+// worse, and the old code could have given the rest: it is within the old leeway, or
+// that too depended on timing, and there are no more waits.
 func (r Row) looksLikeLuck() bool {
-	return r.is <= r.oldLeeway.high && r.newLeeway.low <= r.oldLeeway.low
+	was, is := r.oldLeeway, r.newLeeway
+	return is.low <= was.low && (r.is <= was.high || was.low < was.high && is.waits <= was.waits)
 }

@@ -21,6 +21,9 @@ func TestRecordedRequests(t *testing.T) {
 	one := func(ns float64) string { return requests("A", 2, 2, 2, ns) }
 	five := func(kind string, ns float64) string { return requests(kind, 2, 2, 2, ns-2, ns-1, ns, ns+1, ns+2) }
 	pool := func(rounds int) string { return requests("A", 40, rounds, 90, 100) }
+	chains := func(fewest, rounds, waits int) string {
+		return strings.TrimSpace(requests("A", fewest, rounds, rounds, 100)) + fmt.Sprintf(" %d waits\n", waits)
+	}
 	benchmark := results("B 1 ? ns/op", 100)
 	for _, c := range []struct {
 		name, before, after string
@@ -39,7 +42,9 @@ func TestRecordedRequests(t *testing.T) {
 		{"a pool, with less luck", pool(50), pool(60), Pass},
 		{"a pool that looks far worse", pool(50), pool(80), Inconclusive},
 		{"a pool with fewer workers", pool(50), requests("A", 50, 60, 90, 100), Inconclusive},
-		{"a chain that has grown", requests("A", 2, 3, 3, 100), requests("A", 2, 4, 4, 100), Inconclusive},
+		{"a chain that has grown", chains(2, 3, 5), chains(2, 4, 6), Inconclusive},
+		{"the same waits, with less luck", chains(2, 3, 5), chains(2, 4, 5), Pass},
+		{"a fan-out that is now limited", chains(3, 3, 5), chains(3, 4, 5), Inconclusive},
 		{"a pool becomes a row", pool(50), requests("A", 91, 91, 91, 100), Fail},
 		{"a row becomes a pool", requests("A", 91, 91, 91, 100), pool(50), Pass},
 		{"enough of a pool", strings.Repeat(pool(50), 5), strings.Repeat(pool(60), 5), Fail},

@@ -64,6 +64,7 @@ func (set *spanSet) add(s span) {
 		return
 	}
 	s.trace, s.id, s.parent = plainID(s.trace), plainID(s.id), plainID(s.parent)
+	s.service = strings.TrimSpace(s.service)
 	i, ok := set.index[s.trace]
 	if !ok {
 		if set.index == nil {
