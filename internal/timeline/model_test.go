@@ -104,14 +104,14 @@ func naivePeak(waits []Wait) int {
 
 // naivePath returns the path to a step that the goroutine begins at now, and
 // the time that it waits.
-func naivePath(t Timeline, now time.Duration, goroutine int) (path []int, waited time.Duration) {
+func naivePath(t Timeline, now time.Duration, goroutine, starter int) (path []int, waited time.Duration) {
 	pick := func(keep func(Wait) bool) (path []int, waited time.Duration) {
 		var end time.Duration
 		for i, w := range t.Waits {
 			if w.Open || w.Start == w.End || w.End > now || w.End < end || !keep(w) {
 				continue
 			}
-			before, d := naivePath(t, w.Start, w.Goroutine)
+			before, d := naivePath(t, w.Start, w.Goroutine, w.Starter)
 			d += w.End - w.Start
 			if w.End > end || d > waited {
 				path, waited, end = slices.Concat(before, []int{i}), d, w.End
@@ -123,6 +123,9 @@ func naivePath(t Timeline, now time.Duration, goroutine int) (path []int, waited
 	justFinished := func(w Wait) bool { return w.End == now && !w.Unfinished }
 
 	own, ownWaited := pick(func(w Wait) bool { return goroutine != 0 && w.Goroutine == goroutine })
+	if own == nil {
+		own, ownWaited = pick(func(w Wait) bool { return starter != 0 && w.Goroutine == starter })
+	}
 	best, bestWaited := pick(justFinished)
 	if own != nil && justFinished(last(own)) && (ownWaited != bestWaited || last(own).Stack != last(best).Stack) {
 		return own, ownWaited
@@ -146,7 +149,7 @@ func TestShapeMatchesItsDefinitions(t *testing.T) {
 		if got, want := Peak(tl.Waits), naivePeak(tl.Waits); got != want {
 			t.Fatalf("%+v: peak %d, want %d", tl, got, want)
 		}
-		want, _ := naivePath(tl, tl.Elapsed, tl.Main)
+		want, _ := naivePath(tl, tl.Elapsed, tl.Main, 0)
 		if got := tl.CriticalPath(); !slices.Equal(got, want) {
 			t.Fatalf("%+v: critical path %v, want %v", tl, got, want)
 		}

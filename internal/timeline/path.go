@@ -11,10 +11,10 @@ import (
 //
 // It goes back from the end: to the finished wait that ended as the step began,
 // and otherwise to the same goroutine's previous wait. Before a goroutine's
-// first wait comes the previous wait of the main one. Of several that ended as
-// the step began, it takes the same goroutine's, or else the one with the most
-// waiting behind it, and of those that are alike the first. Waits that took no
-// time or are still open decide nothing.
+// first wait comes the previous wait of its starter, or else of the main one. Of
+// several that ended as the step began, it takes the same goroutine's, or else
+// the one with the most waiting behind it, and of those that are alike the first.
+// Waits that took no time or are still open decide nothing.
 //
 // On a real clock a goroutine may compute for a while after it has joined
 // others. So a step also follows a far longer path that ended shortly before it.
@@ -57,7 +57,7 @@ func (t Timeline) flatPath() []int {
 	follows := make([]int, len(t.Waits))
 	behind := make([]time.Duration, len(t.Waits))
 	sweep(intervals(t.Waits), func(i int) {
-		s := f.before(t.Waits[i].Start, t.Waits[i].Goroutine)
+		s := f.before(t.Waits[i].Start, t.Waits[i].Goroutine, t.Waits[i].Starter)
 		follows[i], behind[i] = s.index, s.waited
 	}, func(i int) {
 		if w := &t.Waits[i]; w.End > w.Start && w.End <= t.Elapsed && !w.Open {
@@ -66,7 +66,7 @@ func (t Timeline) flatPath() []int {
 	})
 
 	var path []int
-	for i := f.before(t.Elapsed, t.Main).index; i != none; i = follows[i] {
+	for i := f.before(t.Elapsed, t.Main, 0).index; i != none; i = follows[i] {
 		path = append(path, i)
 	}
 	return path
@@ -102,11 +102,14 @@ func (f *pathFinder) add(s step) {
 }
 
 // before returns what a step that the goroutine begins now follows.
-func (f *pathFinder) before(now time.Duration, goroutine int) step {
+func (f *pathFinder) before(now time.Duration, goroutine, starter int) step {
 	for len(f.finished) > 0 && !f.justEnded(f.finished[0], now) {
 		heap.Pop(&f.finished)
 	}
 	own, hasOwn := f.previous[goroutine]
+	if !hasOwn {
+		own, hasOwn = f.previous[starter]
+	}
 	if hasOwn && len(f.finished) > 0 && f.alike(own, f.finished[0]) {
 		return f.finished[0] // which worker of a pool gets which job is luck
 	}
