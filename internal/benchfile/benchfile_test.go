@@ -312,12 +312,14 @@ func FuzzRead(f *testing.F) {
 // The preview skims a benchmark's further samples. It must still see a print among them.
 func TestAPrintAmongSamplesIsNoConfiguration(t *testing.T) {
 	const sample = "BenchmarkA-2 \t 100\t 5 ns/op\n"
-	results, run := Parse([]byte("level: info\ngoos: linux\n" + sample + sample +
-		"BenchmarkA-2 \tlevel: info\n 100\t 5 ns/op\n" + sample + "PASS\n"))
-	if len(results) != 4 || len(run.Faults()) > 0 {
-		t.Fatalf("%d results, and the faults %q", len(results), run.Faults())
-	}
-	if level := results[0].GetConfig("level"); level != "" {
-		t.Errorf("the log %q is taken for configuration", level)
+	for _, printed := range []string{"level: info", "level: 3 hits/op", "3 hits/op\nlevel: info"} {
+		results, run := Parse([]byte("level: info\ngoos: linux\n" + sample + sample +
+			"BenchmarkA-2 \t" + printed + "\n 100\t 5 ns/op\n" + sample + "PASS\n"))
+		if len(results) != 4 || len(run.Faults()) > 0 {
+			t.Fatalf("%q: %d results, and the faults %q", printed, len(results), run.Faults())
+		}
+		if level := results[0].GetConfig("level"); level != "" {
+			t.Errorf("%q: the log %q is taken for configuration", printed, level)
+		}
 	}
 }

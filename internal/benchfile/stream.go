@@ -57,7 +57,8 @@ func (s *stream) text(line string) {
 func (s *stream) read(raw string) {
 	afterTestLog := s.inTestLog
 	s.inTestLog = false
-	if s.skims && s.isFurtherSample(raw) {
+	// Until a header has shown the prefix, every result has a say in it.
+	if s.skims && s.knowsPrefix() && s.isFurtherSample(raw) {
 		s.last.line = s.line
 		return
 	}
@@ -134,11 +135,16 @@ func (s *stream) read(raw string) {
 	}
 }
 
-// isFurtherSample reports whether line starts and ends like a result, of the same
-// benchmark as the line before it. That is far quicker to see than that it is one.
+// isFurtherSample reports whether line has the name of the result just before it,
+// and then figures and not a print. That is far quicker to see than to parse them.
 func (s *stream) isFurtherSample(line string) bool {
-	name, _ := cutField(line)
-	return s.last.line == s.line-1 && name == s.last.name && name != "" && strings.HasSuffix(line, "/op")
+	name, rest := cutField(line)
+	if s.last.line != s.line-1 || name != s.last.name || name == "" {
+		return false
+	}
+	count, rest := cutField(rest)
+	value, _ := cutField(rest)
+	return isNumber(count) && isNumber(value) && strings.HasSuffix(line, "/op")
 }
 
 // mention returns what a line names after mark. That owes no figures any more.
