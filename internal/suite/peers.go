@@ -49,7 +49,7 @@ func (f *Finding) tallies(m *scenarios.Metric) []render.Block {
 }
 
 func (f *Finding) tally(engine scenarios.Engine, m *scenarios.Metric) string {
-	var wins, losses, neither []string
+	var wins, losses, ties, doubts []string
 	styles := f.compared()
 	for _, s := range styles {
 		g, ok := f.against(engine, s, m)
@@ -61,8 +61,10 @@ func (f *Finding) tally(engine scenarios.Engine, m *scenarios.Metric) string {
 			wins = append(wins, entry)
 		case g.isLoss():
 			losses = append(losses, entry)
+		case g.isLevel():
+			ties = append(ties, s.Name)
 		default:
-			neither = append(neither, entry)
+			doubts = append(doubts, entry)
 		}
 	}
 	var clauses []string
@@ -72,8 +74,11 @@ func (f *Finding) tally(engine scenarios.Engine, m *scenarios.Metric) string {
 	if losses != nil {
 		clauses = append(clauses, "loop loses "+enumerate(losses))
 	}
-	if neither != nil {
-		clauses = append(clauses, "neither is clearly ahead in "+enumerate(neither))
+	if ties != nil {
+		clauses = append(clauses, "loop is level in "+enumerate(ties))
+	}
+	if doubts != nil {
+		clauses = append(clauses, "loop's result may be chance in "+enumerate(doubts))
 	}
 	if clauses == nil {
 		return ""

@@ -90,7 +90,7 @@ func TestWinsAndLosses(t *testing.T) {
 		samples("Cost/engine=node/style=timer", "ns/op", 15, 25, 45, 45, 55, 65)
 	checkShows(t, cost("await", 2, 24)+cost("call", 200, 50)+cost("then", 30, 20)+cost("all", 30, 31)+overlapping,
 		"Against node, loop wins await (12× faster); loop loses call (4.0× slower) and then (1.5× slower); "+
-			"neither is clearly ahead in all (level) and timer (1.5× faster).",
+			"loop is level in all; loop's result may be chance in timer (1.5× faster).",
 		"call 200.0 ns 50.00 ns loses 4.0×",
 		"all 30.00 ns 31.00 ns level",
 		"wins 1.5× ¹ ¹ may be chance",
