@@ -111,7 +111,7 @@ var hashes = &Scenario{
 	Name:     "Hashes",
 	Question: "Does All speed up a hundred password hashes?",
 	Meaning: "No: the async functions still run one at a time on the loop's thread. " +
-		"Workers gain up to as much as there are cores; Node has four of them unless it is told otherwise.",
+		"Workers divide the time by up to the number of cores; Node has four workers unless it is told otherwise.",
 	Busy: true, RealOnly: true, NoIdeal: true, InTurns: true,
 	Params: Params{"passwords": passwords, "salt": salt, "iterations": iterations, "size": digestSize},
 	Claims: []Claim{

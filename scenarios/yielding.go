@@ -45,7 +45,7 @@ var chunks = &Scenario{
 	Question: "Which way of yielding between chunks of work lets a timer fire?",
 	Meaning: "A microtask runs before any timer, so it is as bad as not yielding. An immediate frees the timer at " +
 		"almost no cost. A timer does too, but adds its delay to each chunk, and browsers lengthen that delay " +
-		"(clamped, background).",
+		"(clamped), most of all in a hidden tab (background, which runs only on the virtual clock).",
 	About: Lag, Also: []*Metric{longTasks, Time}, Busy: true,
 	Params: Params{
 		"job":         Params{"chunkCount": chunkCount, "chunkSize": chunkSize, "chunkTime": chunkTime},
