@@ -85,7 +85,9 @@ func watchBubble(f func(*Env)) (Result, []goroutine, error) {
 	for {
 		select {
 		case <-look:
-			markIdle()
+			if processSleeps() {
+				mark(processIdle)
+			}
 			look = time.After(idleInterval)
 		case <-check:
 			check = time.After(watchInterval)

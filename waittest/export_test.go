@@ -8,3 +8,12 @@ var RepeatTime = &repeatTime
 
 // Opened returns how many waits have begun.
 func (e *Env) Opened() int { return e.recorder.Len() }
+
+// ProcessSleeps lets tests say what a look at the process finds, however busy the machine.
+var ProcessSleeps = &processSleeps
+
+// ScanThreads returns the ids of the process's threads.
+func ScanThreads() (awake, asleep []string) {
+	ts := scanThreads()
+	return ts.awake, ts.asleep
+}

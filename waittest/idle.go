@@ -24,13 +24,12 @@ const idleLooks = 2
 // On a busy machine that misleads about one scan in twenty.
 const idleScans = 5
 
-// markIdle notes in the trace whether the process sleeps.
-func markIdle() {
+// processSleeps takes a look. It is a variable for tests: on an overloaded machine
+// the runtime's own threads mostly wait for a processor, and it seldom finds sleep.
+var processSleeps = func() bool {
 	runtime.LockOSThread() // so that the caller is found awake, and only once
 	defer runtime.UnlockOSThread()
-	if othersSleep(scanThreads) {
-		mark(processIdle)
-	}
+	return othersSleep(scanThreads)
 }
 
 // othersSleep reports whether every thread but the caller's sleeps.

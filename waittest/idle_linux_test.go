@@ -3,6 +3,9 @@ package waittest_test
 import (
 	"io"
 	"os"
+	"runtime"
+	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -33,12 +36,13 @@ func fillLaggingPipe(t *testing.T, r, w *os.File) func() {
 func TestWaitsThatOnlyIdlenessShows(t *testing.T) {
 	if !*child {
 		t.Parallel()
-		// A process of its own, which no other test keeps awake.
+		// A process of its own, in which no other test is taken to sleep.
 		if out, status := runChild(t, "-test.run=^"+t.Name()+"$"); status != 0 {
 			t.Error(out)
 		}
 		return
 	}
+	*waittest.ProcessSleeps = func() bool { return true }
 	tests := []struct {
 		name    string
 		want    string // or "" to pass
@@ -62,9 +66,6 @@ func TestWaitsThatOnlyIdlenessShows(t *testing.T) {
 			r, w := blockingPipe(t)
 			return fillLaggingPipe(t, r, w)
 		}},
-		{"computing outside Go", "", func(*testing.T) func() {
-			return func() { must(unix.Getrandom(make([]byte, 30<<20), 0)) }
-		}},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {
@@ -82,4 +83,35 @@ func TestWaitsThatOnlyIdlenessShows(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestComputingOutsideGoIsNoWait(t *testing.T) {
+	waittest.Run(t, func(*waittest.Env) { must(unix.Getrandom(make([]byte, 30<<20), 0)) })
+}
+
+func TestScanTellsWhichThreadsSleep(t *testing.T) {
+	lockThread := func() (id string) {
+		runtime.LockOSThread()
+		return strconv.Itoa(syscall.Gettid())
+	}
+	ids := make(chan string)
+	go func() {
+		ids <- lockThread()
+		defer runtime.UnlockOSThread()
+		<-t.Context().Done()
+	}()
+	sleeper, own := <-ids, lockThread()
+	defer runtime.UnlockOSThread()
+
+	for range 6000 { // the sleeper may not have lain down yet
+		awake, asleep := waittest.ScanThreads()
+		if slices.Contains(asleep, own) {
+			t.Fatalf("the running thread %s is among those asleep, %q", own, asleep)
+		}
+		if slices.Contains(awake, own) && slices.Contains(asleep, sleeper) {
+			return
+		}
+		time.Sleep(10 * ms)
+	}
+	t.Errorf("thread %s was never found asleep while %s was awake", sleeper, own)
 }
