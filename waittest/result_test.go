@@ -208,6 +208,31 @@ func TestRequestsInARowOnTheRealClock(t *testing.T) {
 	}
 }
 
+// Collectors of metrics do this: each makes a request, and one goes on to a fan-out.
+func TestStarLeadsToTheStarterOfAFanOut(t *testing.T) {
+	for _, pause := range []time.Duration{0, 5 * ms} {
+		r := waittest.Run(t, func(e *waittest.Env) {
+			var wg sync.WaitGroup
+			wg.Go(func() { wait(e, "account", 30*ms) })
+			wg.Go(func() {
+				wait(e, "domains", 30*ms)
+				time.Sleep(pause)
+				together(3, func(int) { wait(e, "records", 30*ms) })
+			})
+			wg.Wait()
+		})
+		var got []string
+		for _, w := range r.Timeline {
+			if w.Critical {
+				got = append(got, w.Label)
+			}
+		}
+		if want := []string{"domains", "records"}; !slices.Equal(got, want) {
+			t.Errorf("after a pause of %v, the stars are on %q, want %q", pause, got, want)
+		}
+	}
+}
+
 func TestWithLabel(t *testing.T) {
 	r := waittest.Run(t, func(e *waittest.Env) {
 		ctx := waittest.WithLabel(e.Context(), "load\n\x1b[2J%d")
