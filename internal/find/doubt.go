@@ -22,13 +22,42 @@ func doubtsLoop(f *flow.Func, loop *flow.Block, waits []*flow.Step, advice Advic
 		return true
 	case loop.Loop.Over == flow.Items && !slices.ContainsFunc(usual, usesItem):
 		return true // it repeats its calls on purpose
-	case advice == Batch && (loop.Loop.Statements || loop.Loop.Over == flow.Items && loop.Loop.Count > 0):
-		return true // a fixed list is mostly of different statements or tables
 	case advice == Batch:
-		// No batch can hold the requests for pages that are not yet known.
-		return slices.ContainsFunc(waits, func(s *flow.Step) bool { return f.Pages(s, loop) })
+		return !fitsBatch(f, loop, waits)
 	}
-	return f.Task || hasEffect(f.In(loop), waits)
+	isAmbiguous := func(s *flow.Step) bool { // the item may only carry the pool that all of them share
+		values, pool := f.Varies(s, loop)
+		return values && pool
+	}
+	return f.Task || hasEffect(f.In(loop), waits) || slices.ContainsFunc(waits, isUnproven) ||
+		slices.ContainsFunc(waits, isAmbiguous)
+}
+
+func isUnproven(s *flow.Step) bool { return s.Wait.Unproven }
+
+// procedure is how many queries make a pass more than a look-up.
+const procedure = 10
+
+// fitsBatch reports whether the passes are shown to ask one database the same questions, about their own values.
+func fitsBatch(f *flow.Func, loop *flow.Block, waits []*flow.Step) bool {
+	if loop.Loop.Over == flow.Items && loop.Loop.Count > 0 {
+		return false // a fixed list is mostly of different statements or tables
+	}
+	queries := 0
+	for _, s := range waits {
+		queries += 1 + s.Wait.More
+		values, pool := f.Varies(s, loop)
+		switch {
+		case pool, !s.Wait.Service.IsQuery(), !values && !s.Wait.Sometimes:
+			return false
+		case s.Effect >= flow.OnFiles, s.Unanswered && s.Wait.Pinned && len(waits) > 1:
+			return false // it is made for its effect, as to choose a database for the others
+		case f.Pages(s, loop):
+			return false // no batch can hold the requests for pages that are not yet known
+		}
+	}
+	// Code that the caller hands in may write what a later pass reads.
+	return queries < procedure && !slices.ContainsFunc(f.In(loop), (*flow.Step).CallsBack)
 }
 
 // doubtsSequence reports whether the calls of group, in region, may be better left as they are.
@@ -38,7 +67,7 @@ func doubtsSequence(f *flow.Func, region *flow.Block, group []*flow.Step) bool {
 	switch {
 	case f.Task, region.Receives():
 		return true // other goroutines wait beside it, as many as someone chose
-	case hasEffect(between, group), slices.ContainsFunc(group, prints):
+	case hasEffect(between, group), slices.ContainsFunc(group, prints), slices.ContainsFunc(group, isUnproven):
 		return true
 	}
 	return slices.ContainsFunc(group[:len(group)-1], admits) || !goTogether(group)

@@ -49,6 +49,7 @@ type Finding struct {
 	end         token.Pos
 	awaits      bool // the calls are awaits of package loop
 	conditional bool // not every run makes the calls
+	apart       bool // each pass of a loop has a database of its own
 	doubtful    bool // the analysis cannot vouch for it
 }
 
@@ -104,7 +105,7 @@ func (f *Finding) Advice() Advice {
 	switch w := f.wait(); {
 	case f.Kind == Dropped:
 		return Await
-	case f.Kind == Loop && (w.Service.IsQuery() || w.Pinned):
+	case f.Kind == Loop && (w.Service.IsQuery() && !f.apart || w.Pinned):
 		return Batch
 	}
 	return Together

@@ -36,7 +36,7 @@ func loops(f *flow.Func) []Finding {
 // canBatch is false for a loop that is in batches already, and for one that only calls whole procedures that write.
 func canBatch(loop *flow.Block, waits []*flow.Step) bool {
 	return !loop.Loop.Chunked && slices.ContainsFunc(waits, func(s *flow.Step) bool {
-		return !s.Wait.Several || s.Wait.Access == wait.Read || !s.Wait.Pinned
+		return s.Wait.More == 0 || s.Wait.Access == wait.Read || !s.Wait.Pinned
 	})
 }
 
@@ -97,8 +97,12 @@ func loopFinding(f *flow.Func, loop *flow.Block, waits []*flow.Step) Finding {
 	finding.end = loop.Stmt.End()
 	finding.Passes = loop.Loop.Count
 	finding.conditional = !slices.ContainsFunc(waits, func(s *flow.Step) bool { return s.Block == loop })
+	finding.apart = slices.ContainsFunc(waits, func(s *flow.Step) bool {
+		_, pool := f.Varies(s, loop)
+		return pool
+	})
 	finding.doubtful = doubtsLoop(f, loop, waits, finding.Advice())
-	finding.Shared = sharedByPasses(f, loop, waits)
+	finding.share(sharedByPasses(f, loop, waits))
 	changes := slices.ContainsFunc(f.In(loop), func(s *flow.Step) bool { return s.Opaque || makesUp(s, loop) })
 	givesUp := slices.ContainsFunc(f.In(loop), func(s *flow.Step) bool { return s.Exit != nil && s.Exit.Ends(loop) })
 	for i, s := range waits {

@@ -73,6 +73,9 @@ func (f *Finding) loopMessage(limit int) Message {
 	switch {
 	case f.Advice() == Batch:
 		m.Saving = fmt.Sprintf("%s; as a batch they would take %d.", now, len(f.Calls))
+		if w.More > 0 {
+			m.Saving = "Each pass makes several queries; as a batch, all the passes would take the rounds of one."
+		}
 		m.Remedy = batchRemedy(w)
 	case limit == 0 || f.Passes > 0 && f.Passes <= limit:
 		m.Saving = fmt.Sprintf("%s; together they would take %d.", now, len(f.Calls))
@@ -97,7 +100,7 @@ func batchRemedy(w wait.Wait) string {
 		remedy = "Batch them into one statement for all the rows."
 	}
 	if w.Pinned {
-		remedy += " They are on one transaction or connection, so they cannot overlap."
+		remedy += " They can be on one transaction or connection, where they cannot overlap."
 	}
 	return remedy
 }
@@ -122,7 +125,7 @@ func (f *Finding) sequenceMessage() Message {
 		Saving:  fmt.Sprintf("They take %d rounds; together they would take 1.", n),
 		Remedy:  "Run them together in an errgroup.Group.",
 	}
-	if slices.ContainsFunc(f.Calls, func(c Call) bool { return c.Wait.Several }) {
+	if slices.ContainsFunc(f.Calls, func(c Call) bool { return c.Wait.More > 0 }) {
 		m.Saving = fmt.Sprintf("They take at least %d rounds; together they would take only those of the longest.", n)
 	}
 	if f.awaits {

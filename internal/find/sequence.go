@@ -1,6 +1,7 @@
 package find
 
 import (
+	"cmp"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -13,53 +14,86 @@ import (
 func sequences(f *flow.Func) []Finding {
 	var found []Finding
 	for _, region := range slices.Concat([]*flow.Block{f.Body}, f.Loops) {
-		for _, group := range groups(f, region) {
-			finding := newFinding(Sequence, group[0].Node.Pos(), group)
-			finding.Shared = sharedByCalls(f, group)
-			inOtherBlock := func(s *flow.Step) bool { return s.Block != group[0].Block }
-			finding.conditional = slices.ContainsFunc(group, inOtherBlock)
-			finding.doubtful = doubtsSequence(f, region, group)
+		for _, calls := range groups(f, region) {
+			finding := newFinding(Sequence, calls[0].Node.Pos(), calls)
+			inOtherBlock := func(s *flow.Step) bool { return s.Block != calls[0].Block }
+			finding.conditional = slices.ContainsFunc(calls, inOtherBlock)
+			finding.doubtful = doubtsSequence(f, region, calls)
+			finding.share(sharedByCalls(f, region, calls))
 			found = append(found, finding)
 		}
 	}
 	return found
 }
 
+// A group is reads that could go together. It keeps what a newcomer is checked against, so that a long one costs no more.
+type group struct {
+	calls     []*flow.Step
+	texts     map[string]bool
+	inBlocks  []*flow.Step // one of the calls from each block in turn
+	preparers []*flow.Step // those that write more than their answer
+	slowest   float64
+}
+
+func (g *group) add(s *flow.Step) {
+	if len(g.calls) == 0 || g.calls[len(g.calls)-1].Block != s.Block {
+		g.inBlocks = append(g.inBlocks, s)
+	}
+	if len(s.Writes) > 1 {
+		g.preparers = append(g.preparers, s)
+	}
+	if !hasLiteral(s.Node) {
+		g.texts[textOf(s)] = true
+	}
+	g.calls, g.slowest = append(g.calls, s), max(g.slowest, usualTime[s.Wait.Service])
+}
+
 // groups sorts the reads of a region into sets that could go together.
 func groups(f *flow.Func, region *flow.Block) [][]*flow.Step {
 	var (
-		all      [][]*flow.Step
+		all      []*group
 		barriers []*flow.Step
 	)
 	for _, s := range f.In(region) {
 		if isRead(s, region) {
-			if i := groupFor(s, all, f.Needs(s, region), barriers); i < 0 {
-				all = append(all, []*flow.Step{s})
-			} else {
-				all[i] = append(all[i], s)
+			g := groupFor(s, all, f.Needs(s, region), barriers)
+			if g == nil {
+				g = &group{texts: make(map[string]bool)}
+				all = append(all, g)
 			}
+			g.add(s)
 		} else if isBarrier(s) {
 			barriers = append(barriers, s)
 		}
 	}
-	return slices.DeleteFunc(all, func(group []*flow.Step) bool { return len(group) < 2 })
+	var sets [][]*flow.Step
+	for _, g := range all {
+		if len(g.calls) > 1 {
+			sets = append(sets, g.calls)
+		}
+	}
+	return sets
 }
 
-// groupFor returns the index of the group that s should join, or -1. That is the
-// earliest with a call as slow as s, which hides all its time, or else the earliest.
-func groupFor(s *flow.Step, groups [][]*flow.Step, needs map[*flow.Step]bool, barriers []*flow.Step) int {
-	isAsSlow := func(member *flow.Step) bool { return usualTime[member.Wait.Service] >= usualTime[s.Wait.Service] }
-	earliest := -1
-	for i, group := range groups {
-		if !canJoin(group, s, needs, barriers) {
+// groupFor returns the group that s should join, or nil. That is the earliest
+// with a call as slow as s, which hides all its time, or else the earliest.
+func groupFor(s *flow.Step, groups []*group, needs map[*flow.Step]bool, barriers []*flow.Step) *group {
+	// A wait that s needs has to be over before the group starts, or nothing is gained.
+	lastNeeded := -1
+	for need := range needs {
+		if need != s && need.Wait.Waits() {
+			lastNeeded = max(lastNeeded, need.Index)
+		}
+	}
+	var earliest *group
+	for _, g := range groups {
+		if g.calls[0].Index <= lastNeeded || !g.takes(s, barriers) {
 			continue
 		}
-		if slices.ContainsFunc(group, isAsSlow) {
-			return i
+		if g.slowest >= usualTime[s.Wait.Service] {
+			return g
 		}
-		if earliest < 0 {
-			earliest = i
-		}
+		earliest = cmp.Or(earliest, g)
 	}
 	return earliest
 }
@@ -83,28 +117,18 @@ func isBarrier(s *flow.Step) bool {
 	return false
 }
 
-func canJoin(group []*flow.Step, s *flow.Step, needs map[*flow.Step]bool, barriers []*flow.Step) bool {
-	for _, member := range group {
-		if needs[member] || member.Prepares(s) || !flow.Reaches(member, s) || isSameCall(member, s) {
-			return false
-		}
-	}
-	first := group[0]
-	// A wait that s needs has to be over before the group starts, or nothing is gained.
-	for need := range needs {
-		if need != s && need.Wait.Waits() && need.Index > first.Index {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(barriers, func(b *flow.Step) bool {
-		return b.Index > first.Index && flow.Reaches(first, b) && flow.Reaches(b, s)
-	})
+// takes reports whether s, which needs no answer of g, can join it.
+func (g *group) takes(s *flow.Step, barriers []*flow.Step) bool {
+	first := g.calls[0]
+	prepares := func(member *flow.Step) bool { return member.Prepares(s) }
+	excludes := func(member *flow.Step) bool { return !flow.Reaches(member, s) }
+	separates := func(b *flow.Step) bool { return b.Index > first.Index && flow.Reaches(first, b) && flow.Reaches(b, s) }
+	isRepeated := g.texts[textOf(s)] // which is to see what has changed
+	return !isRepeated && !slices.ContainsFunc(g.preparers, prepares) &&
+		!slices.ContainsFunc(g.inBlocks, excludes) && !slices.ContainsFunc(barriers, separates)
 }
 
-// isSameCall reports a call that is made again, which is to see what has changed.
-func isSameCall(a, b *flow.Step) bool {
-	return types.ExprString(a.Node.(ast.Expr)) == types.ExprString(b.Node.(ast.Expr)) && !hasLiteral(a.Node)
-}
+func textOf(call *flow.Step) string { return types.ExprString(call.Node.(ast.Expr)) }
 
 // hasLiteral reports whether n has a part that ExprString leaves out.
 func hasLiteral(n ast.Node) bool {

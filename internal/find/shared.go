@@ -7,39 +7,49 @@ import (
 	"github.com/waitbench/waitbench/internal/find/flow"
 )
 
-// sharedByCalls names what one of the calls writes and another uses.
-func sharedByCalls(f *flow.Func, calls []*flow.Step) []string {
+// sharedByCalls returns what one of the calls uses and another writes, in the call or on the way to it.
+func sharedByCalls(f *flow.Func, region *flow.Block, calls []*flow.Step) []flow.Place {
 	var shared []flow.Place
-	for _, s := range calls {
+	for i, s := range calls {
 		for _, w := range s.Writes {
-			uses := func(other *flow.Step) bool { return other != s && (other.Uses(w.Place) || other.AlsoKeeps(w)) }
-			if w.MayRace() && !f.IsFilled(w, calls[0]) && slices.ContainsFunc(calls, uses) {
+			if w.Root != nil && w.Root.Name() == "" {
+				continue // the call's own result
+			}
+			uses := func(other *flow.Step) bool {
+				return other != s && (w.MayRace() && (other.Uses(w.Place) || other.AlsoKeeps(w)) || other.AlsoFills(w))
+			}
+			if !f.IsFilled(w, calls[0]) && slices.ContainsFunc(calls, uses) {
 				shared = append(shared, w.Place)
 			}
 		}
-	}
-	return names(shared)
-}
-
-// sharedByPasses names what every pass of loop writes on the way to its waits, or in them.
-// What the loop only gathers afterwards is plain to see, and the remedy deals with it.
-func sharedByPasses(f *flow.Func, loop *flow.Block, waits []*flow.Step) []string {
-	var shared []flow.Place
-	for _, call := range waits {
-		needs := f.Needs(call, loop)
-		for _, s := range f.In(loop) {
-			if !needs[s] || s == loop.Loop.Item {
-				continue
-			}
-			for _, w := range s.Writes {
-				isOwn := loop.Declares(w.Place) || w.IsSlot() && (s != call || !w.IsEntry())
-				if w.MayRace() && !isOwn && call.Uses(w.Place) && !f.IsFilled(w, waits[0]) {
+		for _, step := range f.NeedsSince(s, region, calls[0]) {
+			for _, w := range step.Writes {
+				usedBefore := func(other *flow.Step) bool { return other.Index < step.Index && other.Uses(w.Place) }
+				if w.MayRace() && w.IsIndirect() && step != s && slices.ContainsFunc(calls[:i], usedBefore) {
 					shared = append(shared, w.Place)
 				}
 			}
 		}
 	}
-	return names(append(shared, rewritten(f, loop)...))
+	return shared
+}
+
+// sharedByPasses returns what every pass of loop writes on the way to its waits, or in them.
+// What the loop only gathers afterwards is plain to see, and the remedy deals with it.
+func sharedByPasses(f *flow.Func, loop *flow.Block, waits []*flow.Step) []flow.Place {
+	var shared []flow.Place
+	for _, call := range waits {
+		for _, s := range f.NeedsSince(call, loop, loop.Loop.Item) {
+			for _, w := range s.Writes {
+				isOwn := loop.Declares(w.Place) || w.IsSlot()
+				isUsed := w.IsIndirect() || call.Uses(w.Place)
+				if w.MayRace() && !isOwn && isUsed && !f.IsFilled(w, waits[0]) {
+					shared = append(shared, w.Place)
+				}
+			}
+		}
+	}
+	return append(shared, rewritten(f, loop)...)
 }
 
 // rewritten returns what a call in loop reads as an earlier pass left it, and writes again.
@@ -59,16 +69,19 @@ func rewritten(f *flow.Func, loop *flow.Block) []flow.Place {
 	return places
 }
 
-// names returns the first few places, each once and without those that are part of another.
-func names(places []flow.Place) []string {
+// share names the places, each once and without those that are part of another.
+// Calls that share more than a few are too entangled to vouch for.
+func (f *Finding) share(places []flow.Place) {
 	const most = 3
 	slices.SortStableFunc(places, func(a, b flow.Place) int { return len(a.Path) - len(b.Path) })
 	var kept []flow.Place
-	var names []string
 	for _, p := range places {
-		if len(kept) < most && !slices.ContainsFunc(kept, p.Overlaps) {
-			kept, names = append(kept, p), append(names, p.String())
+		switch {
+		case slices.ContainsFunc(kept, p.Overlaps):
+		case len(kept) < most:
+			kept, f.Shared = append(kept, p), append(f.Shared, p.String())
+		case f.Advice() == Together:
+			f.doubtful = true
 		}
 	}
-	return names
 }

@@ -59,8 +59,10 @@ func (b *builder) assignAll(n ast.Node, left, right []ast.Expr) {
 	}
 	for i, e := range left {
 		b.assign(n, e, values[i], Replace)
-		if name, ok := e.(*ast.Ident); ok && len(right) == len(left) {
-			b.fn.Steps[len(b.fn.Steps)-1].aliases = b.alias(name, right[i])
+		if i < len(right) {
+			step := b.fn.Steps[len(b.fn.Steps)-1]
+			step.aliases, step.length = b.relink(e, right[i]), b.literalLength(right[i])
+			step.fails = b.makesError(right[i])
 		}
 	}
 }
@@ -87,7 +89,7 @@ func (b *builder) assign(n ast.Node, left ast.Expr, v value, mode Mode) {
 		b.add(step)
 		return
 	}
-	step.Writes = []Write{{place, mode, indirect || mode == Kept}}
+	step.Writes = []Write{{Place: place, Mode: mode, indirect: indirect || mode == Kept}}
 	b.add(step)
 
 	root := place.Root
@@ -98,8 +100,7 @@ func (b *builder) assign(n ast.Node, left ast.Expr, v value, mode Mode) {
 		b.clues[root] |= v.clues
 		return
 	}
-	// In a branch, the variable may also keep the value that it had.
-	if b.block.Stmt != nil && root.Pos() < b.block.Stmt.Pos() {
+	if b.mayKeep(root) {
 		v.clues |= b.clues[root]
 	}
 	b.clues[root] = v.clues
@@ -111,20 +112,7 @@ func (b *builder) assign(n ast.Node, left ast.Expr, v value, mode Mode) {
 	}
 }
 
-// alias notes that name now refers to what source does, and reports whether it does.
-func (b *builder) alias(name *ast.Ident, source ast.Expr) bool {
-	v, ok := b.info.ObjectOf(name).(*types.Var)
-	if !ok {
-		return false
-	}
-	delete(b.aliases, v)
-	place, _, ok := b.pointee(source)
-	if !ok || !isReference(v.Type()) || place.Root == v {
-		return false
-	}
-	if original, ok := b.aliases[place.Root]; ok {
-		place = original.with(place.Path...)
-	}
-	b.aliases[v] = place
-	return true
+// mayKeep reports whether v is from outside the present branch, so that it may keep its value in spite of an assignment.
+func (b *builder) mayKeep(v *types.Var) bool {
+	return b.block.Stmt != nil && v.Pos() < b.block.Stmt.Pos()
 }

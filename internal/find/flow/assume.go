@@ -36,7 +36,7 @@ func (b *builder) assumeEffects(step *Step, c *call, clues wait.Clues) {
 			adds := c.fn != nil && !step.Wait.Waits() && slices.Contains(changers, verb)
 			reads, writes = !adds, adds || slices.Contains(advancers, verb) && c.name != "Next"
 			if adds {
-				mode = Kept
+				mode = addingMode(b.typeOf(o.expr))
 			}
 		default:
 			writes = b.isFilled(c, o, step.Wait.Waits() || slices.Contains(fillers, verb))
@@ -45,16 +45,12 @@ func (b *builder) assumeEffects(step *Step, c *call, clues wait.Clues) {
 				mode = Kept
 			}
 		}
-		for _, w := range c.callee.Writes {
-			if mode, races := w.unlocked(); races && isPlace && w.Param == o.param {
-				step.Writes = append(step.Writes, Write{place.with(o.path...).with(w.Path...), mode, indirect})
-			}
-		}
+		step.Writes = append(step.Writes, b.writesThrough(o, c.callee)...)
 		if reads {
 			step.Reads = append(step.Reads, o.reads...)
 		}
 		if writes {
-			step.Writes = append(step.Writes, Write{place, mode, indirect})
+			step.Writes = append(step.Writes, Write{Place: place, Mode: mode, indirect: indirect})
 			if !step.Wait.Waits() {
 				b.clues[place.Root] |= clues &^ wait.Transaction
 			}
@@ -63,6 +59,15 @@ func (b *builder) assumeEffects(step *Step, c *call, clues wait.Clues) {
 	receiver := b.receiverType(c.Fun)
 	isAbstract := c.fn == nil || receiver != nil && types.IsInterface(receiver)
 	step.Opaque = isAbstract && !step.Wait.Waits() && takesContext(c.signature) && wait.AccessOf(c.name) == wait.Write
+}
+
+// addingMode returns the mode of a method that adds to a t. Most such types have a lock, or only gather results.
+func addingMode(t types.Type) Mode {
+	pkg, _ := wait.TypeName(t)
+	if is[*types.Map](t) || pkg == "bytes" || pkg == "strings" { // such as url.Values and bytes.Buffer
+		return Update
+	}
+	return Kept
 }
 
 // isFilled reports whether the argument o is there to receive a result.
@@ -107,8 +112,9 @@ func (b *builder) pause(c *call) Pause {
 		return c.callee.Pause
 	case c.name == "Sleep" && !c.isOfLoop():
 		return Sleeps
-	case strings.Contains(pkg, "rate") && (verb == "wait" || verb == "take" || verb == "allow"):
-		return Sleeps // a limiter
+	case strings.Contains(pkg, "rate") && (verb == "wait" || verb == "take" || verb == "allow"),
+		(waits || len(c.callee.Invokes) > 0) && slices.ContainsFunc(c.Args, b.isLimiter):
+		return Sleeps
 	case pkg == "fmt" && strings.HasPrefix(c.name, "Scan"), !waits && asksPerson(pkg, verb):
 		return Asks
 	case waits && (verb == "wait" || verb == "poll" || verb == "await" || verb == "watch"):
@@ -122,6 +128,14 @@ func (b *builder) pause(c *call) Pause {
 func asksPerson(pkg, verb string) bool {
 	return verb == "prompt" || verb == "ask" || verb == "confirm" || strings.Contains(pkg, "prompt")
 }
+
+// isA reports whether the name of e's type ends with kind.
+func (b *builder) isA(kind string, e ast.Expr) bool {
+	_, name := wait.TypeName(b.typeOf(e))
+	return strings.HasSuffix(name, kind)
+}
+
+func (b *builder) isLimiter(e ast.Expr) bool { return b.isA("Limiter", e) }
 
 // isWaitGroup reports an argument that makes the callee one of a group of workers.
 func (b *builder) isWaitGroup(e ast.Expr) bool {
@@ -142,6 +156,9 @@ func (b *builder) startsGoroutine(c *call) bool {
 func (b *builder) noteCall(step *Step, c *call) {
 	pkg := c.pkg()
 	b.fn.locks = b.fn.locks || pkg == "sync" && (c.name == "Lock" || c.name == "RLock" || c.name == "Do")
+	if pkg == "sync" && (c.name == "Lock" || c.name == "Unlock") {
+		b.locked = c.name == "Lock"
+	}
 	b.fn.begins = b.fn.begins || wait.Begins(c.name)
 	if pkg == "os/exec" && c.name == "Start" {
 		process := wait.Wait{Service: wait.Subprocess, Access: wait.Unknown, Path: []string{"exec.Cmd.Wait"}}

@@ -9,13 +9,13 @@ import (
 func (b *builder) ifStmt(s *ast.IfStmt) {
 	b.stmt(s.Init)
 	test := b.add(&Step{Node: s.Cond, Reads: b.eval(s.Cond).reads})
-	test.matches, test.differs = b.meansMatch(s.Cond, true), b.meansMatch(s.Cond, false)
 	then := &Block{Stmt: s, Test: test, Cond: s.Cond, OnError: b.meansError(s.Cond, true)}
 	then.onSuccess = b.meansError(s.Cond, false)
+	then.matches, then.differs = b.meansMatch(s.Cond, true), b.meansMatch(s.Cond, false)
 	b.inside(then, func() { b.stmts(s.Body.List) })
 	if s.Else != nil {
 		other := &Block{Stmt: s, Test: test, Cond: s.Cond, Negated: true, OnError: b.meansError(s.Cond, false)}
-		other.onSuccess = then.OnError
+		other.onSuccess, other.matches = then.OnError, then.differs
 		b.inside(other, func() { b.stmt(s.Else) })
 		b.leaveWith(then, other)
 	}
@@ -35,7 +35,7 @@ func (b *builder) cases(s ast.Stmt, label string, tag value, body *ast.BlockStmt
 	)
 	for _, clause := range body.List {
 		clause := clause.(*ast.CaseClause)
-		branch := &Block{Stmt: s, Test: test, label: label}
+		branch := &Block{Stmt: s, Test: test, label: label, matches: b.caseMatches(s, clause)}
 		branch.OnError = len(clause.List) == 1 && b.meansError(clause.List[0], true)
 		b.inside(branch, func() {
 			if v, ok := b.info.Implicits[clause].(*types.Var); ok {

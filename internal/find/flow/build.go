@@ -17,6 +17,7 @@ type builder struct {
 	label string // of the statement that comes next
 	// ambient are clues that every call in the function has.
 	ambient wait.Clues
+	locked  bool // a mutex is held
 }
 
 // locals is what is known so far of the variables of a function. Its closures share it.
@@ -25,7 +26,8 @@ type locals struct {
 	info     *types.Info
 	clues    map[*types.Var]wait.Clues
 	funcs    map[*types.Var]*Summary
-	aliases  map[*types.Var]Place
+	links    map[*types.Var][]link
+	returned map[*ast.CallExpr][]link
 	promises map[*types.Var]heldPromise
 	// promiseEvents counts the promises that were made or awaited.
 	promiseEvents int
@@ -56,7 +58,8 @@ func newLocals(program Program, info *types.Info) *locals {
 		info:     info,
 		clues:    make(map[*types.Var]wait.Clues),
 		funcs:    make(map[*types.Var]*Summary),
-		aliases:  make(map[*types.Var]Place),
+		links:    make(map[*types.Var][]link),
+		returned: make(map[*ast.CallExpr][]link),
 		promises: make(map[*types.Var]heldPromise),
 	}
 }
@@ -72,18 +75,19 @@ func (l *locals) build(signature *types.Signature, body *ast.BlockStmt, ambient 
 func (b *builder) inside(block *Block, fill func()) {
 	block.Parent, block.first = b.block, len(b.fn.Steps)
 	b.block = block
+	locked := b.locked
 	fill()
+	if block.Exit != nil {
+		b.locked = locked
+	}
 	b.block, block.end = block.Parent, len(b.fn.Steps)
 }
 
 func (b *builder) add(s *Step) *Step {
-	s.Index, s.Block = len(b.fn.Steps), b.block
+	s.Index, s.Block, s.locked = len(b.fn.Steps), b.block, b.locked
 	b.fn.Steps = append(b.fn.Steps, s)
 	for _, w := range s.Writes {
-		// What is changed through a copy of a pointer is changed for the original too.
-		if original, ok := b.aliases[w.Root]; ok && w.indirect {
-			s.Writes = append(s.Writes, Write{original.with(w.Path...), w.Mode, true})
-		}
+		s.Writes = append(s.Writes, b.throughLinks(w)...)
 	}
 	for _, w := range s.Writes {
 		if writers := b.fn.writers[w.Root]; len(writers) == 0 || writers[len(writers)-1] != s {
@@ -157,6 +161,8 @@ func (b *builder) exprStmt(s *ast.ExprStmt) {
 	case !ok:
 	case b.neverReturns(call):
 		b.leave(s, nil, &Exit{From: b.fn.Body, Fails: true})
+	case b.isA("Builder", receiverOf(call)):
+		b.assign(s, receiverOf(call), v, Update) // the call is made for what it adds
 	case b.drops(call):
 		b.fn.Dropped = append(b.fn.Dropped, call)
 	}
@@ -184,12 +190,18 @@ func (b *builder) returnStmt(s *ast.ReturnStmt) {
 		b.fn.promised = b.fn.promised.and(result.promise)
 		v.add(result)
 	}
-	if len(s.Results) == 0 {
+	if len(s.Results) > 0 {
+		b.fn.links = append(b.fn.links, b.linksOf(s.Results[0])...)
+	} else {
 		for named := range b.fn.signature.Results().Variables() {
 			b.fn.results |= b.clues[named]
+			b.fn.links = append(b.fn.links, b.links[named]...)
 		}
 	}
 	fails := len(s.Results) > 0 && b.makesError(s.Results[len(s.Results)-1])
+	if n := len(b.fn.Steps); len(s.Results) == 0 && n > b.block.first {
+		fails = b.fn.Steps[n-1].fails && b.fn.Steps[n-1].Block == b.block // as in err = errors.New("x"); return
+	}
 	b.leave(s, v.reads, &Exit{From: b.fn.Body, Fails: fails})
 }
 

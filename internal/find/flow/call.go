@@ -57,11 +57,15 @@ func (b *builder) call(e *ast.CallExpr) value {
 	}
 	b.runArguments(step, c)
 	b.noteCall(step, c)
+	b.noteResults(c)
 
 	if step.Wait.Waits() {
 		step.Wait = step.Wait.Given(clues)
 		if c.fn != nil {
 			step.Wait = step.Wait.Through(wait.Name(c.fn))
+		}
+		if step.Wait.Service.IsQuery() {
+			step.query = b.queryOf(c)
 		}
 		v := b.hold(step)
 		v.answerOf, v.clues = step, wait.InCall(c.name)&wait.Transaction
@@ -73,6 +77,9 @@ func (b *builder) call(e *ast.CallExpr) value {
 		v = b.hold(step)
 	}
 	v.clues = clues | c.callee.Clues | wait.InCall(c.name)
+	if c.pkg() == "context" && c.name == "Value" {
+		v.clues |= wait.FromContext
+	}
 	if isPromise(b.typeOf(e)) {
 		v.promise = b.promiseOf(c)
 	}
@@ -120,34 +127,48 @@ func (b *builder) resolve(c *call) {
 func (b *builder) applySummary(step *Step, c *call) {
 	b.applyOutside(step, c.callee)
 	for _, o := range c.operands {
-		place, indirect, isPlace := b.pointee(o.expr)
-		place = place.with(o.path...)
-		switch {
-		case c.fn == nil && o.param == receiver:
+		if c.fn == nil && o.param == receiver {
 			continue // a closure's own reads are among those from outside
-		case isPlace && len(o.reads) > 0:
+		}
+		if place, _, isPlace := b.pointee(o.expr); isPlace && len(o.reads) > 0 {
+			place = place.with(o.path...)
 			step.Reads = append(step.Reads, o.reads[1:]...) // the keys
-		default:
-			step.Reads = append(step.Reads, o.reads...)
-			continue
-		}
-		if o.param == receiver && types.IsInterface(b.typeOf(o.expr)) {
-			step.Reads = append(step.Reads, place.with(dynamicType))
-		}
-		for _, r := range c.callee.Reads {
-			if r.Param == o.param {
-				step.Reads = append(step.Reads, place.with(r.Path...))
+			if o.param == receiver && types.IsInterface(b.typeOf(o.expr)) {
+				step.Reads = append(step.Reads, place.with(dynamicType))
 			}
-		}
-		for _, w := range c.callee.Writes {
-			if w.Param == o.param {
-				step.Writes = append(step.Writes, Write{place.with(w.Path...), w.Mode, indirect})
-				if !step.Wait.Waits() {
-					b.clues[place.Root] |= c.callee.Clues
+			for _, r := range c.callee.Reads {
+				if r.Param == o.param {
+					step.Reads = append(step.Reads, place.with(r.Path...))
 				}
+			}
+		} else {
+			step.Reads = append(step.Reads, o.reads...)
+		}
+		for _, w := range b.writesThrough(o, c.callee) {
+			step.Writes = append(step.Writes, w)
+			if !step.Wait.Waits() {
+				b.clues[w.Root] |= c.callee.Clues
 			}
 		}
 	}
+}
+
+// writesThrough returns what callee changes through its operand o.
+func (b *builder) writesThrough(o operand, callee *Summary) []Write {
+	isOfOperand := func(r Ref) bool { return r.Param == o.param }
+	if !slices.ContainsFunc(callee.Writes, isOfOperand) {
+		return nil
+	}
+	place, indirect, ok := b.target(o)
+	var writes []Write
+	for _, r := range callee.Writes {
+		if ok && isOfOperand(r) {
+			i := slices.IndexFunc(r.Path, isElement)
+			inTable := (i > 0 || i == 0 && is[*types.Map](b.typeOf(o.expr))) && !slices.ContainsFunc(place.Path, isElement)
+			writes = append(writes, Write{place.with(r.Path...), r.Mode, indirect, inTable})
+		}
+	}
+	return writes
 }
 
 // applyOutside gives step what a callee does to globals, and to the variables that it captured.
@@ -159,7 +180,9 @@ func (b *builder) applyOutside(step *Step, callee *Summary) {
 	}
 	for _, w := range callee.Writes {
 		if w.Param == outside {
-			step.Writes = append(step.Writes, Write{w.place(), w.Mode, w.local == nil || len(w.Path) > 0})
+			indirect := w.local == nil || len(w.Path) > 0
+			inTable := w.local == nil && slices.ContainsFunc(w.Path, isElement)
+			step.Writes = append(step.Writes, Write{w.place(), w.Mode, indirect, inTable})
 		}
 	}
 }
@@ -211,7 +234,8 @@ func (b *builder) builtinCall(name string, e *ast.CallExpr) value {
 	case isPlace && name == "len" && is[*types.Slice](b.typeOf(e.Args[0])):
 		return value{reads: append(b.keys(e.Args[0]).reads, place.with(length))}
 	case isPlace && (name == "copy" || name == "delete" || name == "clear"):
-		return b.hold(&Step{Node: e, Reads: b.evalAll(e.Args[1:]).reads, Writes: []Write{{place, Update, true}}})
+		writes := []Write{{Place: place, Mode: Update, indirect: true}}
+		return b.hold(&Step{Node: e, Reads: b.evalAll(e.Args[1:]).reads, Writes: writes})
 	}
 	return b.evalAll(e.Args)
 }

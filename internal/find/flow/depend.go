@@ -29,28 +29,40 @@ func contradicts(a, b *Block) bool {
 	if a.Cond == nil || b.Cond == nil || a.OnError || b.OnError {
 		return false
 	}
-	subjectA, valueA, equalA := comparison(a)
-	subjectB, valueB, equalB := comparison(b)
-	if subjectA != subjectB || subjectA == "err" || subjectA == "ok" { // those are set again and again
+	x, y := a.says(), b.says()
+	if x.subject != y.subject || x.subject == "err" || x.subject == "ok" { // those are set again and again
 		return false
 	}
-	if valueA == valueB {
-		return equalA != equalB
+	if x.value == y.value {
+		return x.equal != y.equal
 	}
-	return equalA && equalB
+	return x.equal && y.equal
 }
 
-// comparison writes the condition of a block as subject == value, or != if equal is false.
-func comparison(b *Block) (subject, value string, equal bool) {
+// A comparison is a condition written as subject == value, or != if equal is false.
+type comparison struct {
+	subject, value string
+	equal          bool
+}
+
+func (b *Block) says() *comparison {
+	if b.comparison == nil {
+		c := comparisonOf(b)
+		b.comparison = &c
+	}
+	return b.comparison
+}
+
+func comparisonOf(b *Block) comparison {
 	switch e := ast.Unparen(b.Cond).(type) {
 	case *ast.UnaryExpr:
-		return types.ExprString(e.X), "true", b.Negated
+		return comparison{types.ExprString(e.X), "true", b.Negated}
 	case *ast.BinaryExpr:
 		if e.Op == token.EQL || e.Op == token.NEQ {
-			return types.ExprString(e.X), types.ExprString(e.Y), (e.Op == token.EQL) != b.Negated
+			return comparison{types.ExprString(e.X), types.ExprString(e.Y), (e.Op == token.EQL) != b.Negated}
 		}
 	}
-	return types.ExprString(b.Cond), "true", !b.Negated
+	return comparison{types.ExprString(b.Cond), "true", !b.Negated}
 }
 
 // A search goes back from a step for the writes that one of its reads may see.
@@ -179,13 +191,22 @@ func (f *Func) tests(s *Step, region *Block) []*Step {
 	if !s.Wait.Waits() && s.Exit == nil {
 		return tests // an exit that skips s also skips whatever needs it
 	}
-	for _, exit := range f.exits {
-		skips := exit.Index < s.Index && exit.Exit.From.Contains(s.Block)
-		if skips && region.Contains(exit.Block) && !f.OnError(exit, region) {
+	for _, exit := range f.decisions(region) {
+		if exit.Index < s.Index && exit.Exit.From.Contains(s.Block) {
 			around(exit.Block)
 		}
 	}
 	return tests
+}
+
+// decisions returns the exits in region that are not for an error.
+func (f *Func) decisions(region *Block) []*Step {
+	if region.decisions == nil {
+		region.decisions = slices.DeleteFunc(append([]*Step{}, f.In(region)...), func(s *Step) bool {
+			return s.Exit == nil || f.OnError(s, region)
+		})
+	}
+	return region.decisions
 }
 
 // Needs returns s and all the steps that it needs in one pass of region, for their values or their decisions.
@@ -200,6 +221,18 @@ func (f *Func) Needs(s *Step, region *Block) map[*Step]bool {
 		}
 	}
 	return needs
+}
+
+// NeedsSince returns, in order, those of [Func.Needs] that come after first.
+func (f *Func) NeedsSince(s *Step, region *Block, first *Step) []*Step {
+	var steps []*Step
+	for step := range f.Needs(s, region) {
+		if step.Index > first.Index {
+			steps = append(steps, step)
+		}
+	}
+	slices.SortFunc(steps, func(a, b *Step) int { return a.Index - b.Index })
+	return steps
 }
 
 func (f *Func) inputs(s *Step, region *Block) []*Step {
@@ -233,6 +266,13 @@ func (s *Step) AlsoKeeps(w Write) bool {
 	return w.isAside() && len(w.Path) > 2 && slices.ContainsFunc(s.Writes, func(other Write) bool {
 		sameWay := len(other.Path) == len(w.Path) && slices.Equal(other.Path[len(w.Path)-2:], w.Path[len(w.Path)-2:])
 		return other.isAside() && other.Root == w.Root && sameWay
+	})
+}
+
+// AlsoFills reports whether s and the call that makes w both hand a library the one place to fill in.
+func (s *Step) AlsoFills(w Write) bool {
+	return w.Mode == Assumed && slices.ContainsFunc(s.Writes, func(other Write) bool {
+		return other.Mode == Assumed && other.Overlaps(w.Place)
 	})
 }
 

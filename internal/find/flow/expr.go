@@ -63,6 +63,9 @@ func (b *builder) eval(e ast.Expr) value {
 	if tv := b.info.Types[e]; tv.Value != nil || tv.IsType() {
 		return value{clues: ConstantClues(tv.Value)}
 	}
+	if e, ok := e.(*ast.TypeAssertExpr); ok {
+		return b.assertion(e)
+	}
 	if place, _, ok := b.placeOf(e); ok {
 		return b.read(e, place)
 	}
@@ -79,8 +82,6 @@ func (b *builder) eval(e ast.Expr) value {
 	case *ast.ParenExpr:
 		return b.eval(e.X)
 	case *ast.StarExpr:
-		return b.eval(e.X)
-	case *ast.TypeAssertExpr:
 		return b.eval(e.X)
 	case *ast.UnaryExpr:
 		if e.Op == token.ARROW {
@@ -104,6 +105,14 @@ func (b *builder) eval(e ast.Expr) value {
 		return b.evalAll([]ast.Expr{e.Key, e.Value})
 	}
 	return value{}
+}
+
+func (b *builder) assertion(e *ast.TypeAssertExpr) value {
+	v := b.eval(e.X)
+	if e.Type != nil {
+		v.clues = v.clues.As(b.typeOf(e.Type))
+	}
+	return v
 }
 
 func (b *builder) binary(e *ast.BinaryExpr) value {

@@ -43,6 +43,7 @@ type Func struct {
 	locks     bool       // it takes a mutex
 	begins    bool       // it begins a transaction
 	results   wait.Clues // in what it returns
+	links     []link     // of what it returns
 	promised  promise    // what it returns, if that is a promise
 
 	knownInputs map[inputsKey][]*Step
@@ -69,11 +70,16 @@ type Step struct {
 
 	started wait.Wait    // by a goroutine, or by a closure that is made here
 	invokes []*types.Var // the func values that it calls, if they come from outside
-	aliases bool         // it copies a pointer
-	judges  bool         // it is a call that makes an error of its arguments, and nothing else
-	// matches and differs report a test that is true, or false, only if one variable matches another.
-	matches, differs bool
+	query   Query[Place]
+	locked  bool // it runs with a mutex held
+	aliases bool // it copies a pointer
+	judges  bool // it is a call that makes an error of its arguments, and nothing else
+	fails   bool // it assigns an error that cannot be nil
+	length  int  // of the literal that it assigns
 }
+
+// CallsBack reports whether s runs code that the function's caller chose, such as the body of a loop behind a yield.
+func (s *Step) CallsBack() bool { return len(s.invokes) > 0 }
 
 // A Pause is waiting that is not for a request.
 type Pause uint8
@@ -113,7 +119,11 @@ type Block struct {
 
 	first, end int // its steps are Func.Steps[first:end]
 	label      string
-	onSuccess  bool // it is the other side of a test for an error
+	comparison *comparison // kept by says
+	decisions  []*Step     // kept by Func.decisions
+	// matches and differs report that the block runs only if, or only unless, a value is the one that was sought.
+	matches, differs bool
+	onSuccess        bool // it is the other side of a test for an error
 }
 
 // Contains reports whether inner is b or lies in it.

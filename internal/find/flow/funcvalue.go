@@ -63,6 +63,7 @@ func (b *builder) storedFunc(v *types.Var) *Summary {
 	case s.Wait.Waits():
 	case v.IsField() || isGlobal(v):
 		s.Wait = b.program.Value(v)
+		s.Wait.Unproven = s.Wait.Unproven || s.Wait.Waits() && v.IsField()
 	default:
 		s.Invokes = []Ref{{Param: outside, local: v}}
 	}

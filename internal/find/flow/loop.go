@@ -17,10 +17,10 @@ type Loop struct {
 	Count int
 	// Chunked reports that each pass has several items.
 	Chunked bool
-	// Statements reports that the items have SQL in them.
-	Statements bool
 	// Item is the step that gives a pass its item or number. It is nil if the loop is Open.
 	Item *Step
+
+	from []Place // what the items or numbers are taken from
 }
 
 // A Source is where the passes of a loop come from.
@@ -45,7 +45,7 @@ func (b *builder) rangeStmt(s *ast.RangeStmt, label string) {
 	all := b.hold(&Step{Node: s.X, Reads: source.reads})
 	b.addLoop(s, label, b.rangeLoop(s), func() {
 		b.block.Test = b.add(&Step{Node: s.X, Reads: all.reads})
-		b.block.Loop.Statements = source.clues.HasSQL()
+		b.block.Loop.from = all.reads
 		item := &Step{Node: s, Reads: all.reads}
 		for _, e := range []ast.Expr{s.Key, s.Value} {
 			if place, _, ok := b.placeOf(e); ok {
@@ -57,8 +57,9 @@ func (b *builder) rangeStmt(s *ast.RangeStmt, label string) {
 			item.Pause = Joins
 		}
 		b.block.Loop.Item = b.add(item)
-		if name, ok := s.Value.(*ast.Ident); ok {
-			b.alias(name, &ast.IndexExpr{X: s.X, Index: name})
+		list, _, isPlace := b.pointee(s.X)
+		if v, _, ok := b.placeOf(s.Value); ok && isPlace && v.Root != nil && isReference(v.Root.Type()) {
+			b.links[v.Root] = narrow(b.linksTo(list), []string{"[" + v.Root.Name() + "]"})
 		}
 		b.stmts(s.Body.List)
 	})
@@ -77,14 +78,43 @@ func (b *builder) rangeLoop(s *ast.RangeStmt) *Loop {
 	case *types.Signature:
 		item = s.Key
 	}
-	if literal, ok := ast.Unparen(s.X).(*ast.CompositeLit); ok {
-		loop.Count = len(literal.Elts)
-	}
+	loop.Count = max(loop.Count, b.literalLength(s.X))
 	if item != nil && !is[*types.Map](b.typeOf(s.X)) {
 		slice, ok := b.typeOf(item).Underlying().(*types.Slice)
-		loop.Chunked = ok && !types.Identical(slice.Elem(), types.Typ[types.Byte])
+		loop.Chunked = ok && !types.Identical(slice.Elem(), types.Typ[types.Byte]) && !b.isRecord(item, s.Body)
 	}
 	return loop
+}
+
+// literalLength returns the length of a literal, or of a variable that has only been given literals of one length.
+// Of anything else it returns 0.
+func (b *builder) literalLength(e ast.Expr) int {
+	if literal, ok := ast.Unparen(e).(*ast.CompositeLit); ok {
+		return len(literal.Elts)
+	}
+	place, _, ok := b.placeOf(e)
+	writers := b.fn.writers[place.Root]
+	if !ok || place.Root == nil || len(place.Path) > 0 || len(writers) == 0 || writers[0].Node.Pos() > place.Root.Pos() {
+		return 0
+	}
+	if spec, ok := writers[0].Node.(*ast.ValueSpec); ok && spec.Values == nil {
+		writers = writers[1:]
+	}
+	differs := func(s *Step) bool { return s.length != writers[0].length || len(s.Writes[0].Path) > 0 }
+	if len(writers) == 0 || slices.ContainsFunc(writers, differs) {
+		return 0
+	}
+	return writers[0].length
+}
+
+// isRecord reports whether body uses the slice item as one thing with fields, as in row[0].
+func (b *builder) isRecord(item ast.Expr, body *ast.BlockStmt) bool {
+	for n := range ast.Preorder(body) {
+		if e, ok := n.(*ast.IndexExpr); ok && b.intValue(e.Index) > 0 && types.ExprString(e.X) == types.ExprString(item) {
+			return true
+		}
+	}
+	return false
 }
 
 func (b *builder) forStmt(s *ast.ForStmt, label string) {
@@ -96,6 +126,7 @@ func (b *builder) forStmt(s *ast.ForStmt, label string) {
 			// The counter's own step is no dependence, so each pass is given its number.
 			// Any other change to the counter still reaches the next pass.
 			loop.Item = b.add(&Step{Node: s, Reads: []Place{counter}, Writes: []Write{{Place: counter}}})
+			loop.from = loop.Item.Reads
 		}
 		if s.Cond != nil {
 			b.block.Test = b.add(&Step{Node: s.Cond, Reads: b.eval(s.Cond).reads})
@@ -103,6 +134,9 @@ func (b *builder) forStmt(s *ast.ForStmt, label string) {
 		cursor, advances := b.cursor(s)
 		if advances {
 			loop.Over, loop.Item = Rows, b.block.Test
+			if place, _, ok := b.placeOf(cursor); ok {
+				loop.from = []Place{place}
+			}
 		}
 		b.stmts(s.Body.List)
 		if !counts {

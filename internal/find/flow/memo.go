@@ -34,11 +34,10 @@ func (f *Func) memoGuards() []memoGuard {
 }
 
 // isCached reports whether the wait s is made only when a cache lacks the answer.
-// It leaves out a request behind a cache with no lock, whose finding has the race to name.
 func (f *Func) isCached(s *Step) bool {
 	for _, fill := range f.Steps[s.Index+1:] {
 		for _, w := range fill.Writes {
-			if !w.indirect || w.Mode != Kept && !f.locks && !s.Wait.Service.IsQuery() {
+			if !w.indirect {
 				continue
 			}
 			for _, branch := range f.branchesBefore(s) {

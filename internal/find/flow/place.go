@@ -45,7 +45,7 @@ func (p Place) Overlaps(q Place) bool {
 
 // covers reports whether q is p or a part of it.
 func (p Place) covers(q Place) bool {
-	return p.Root == q.Root && len(p.Path) <= len(q.Path) && slices.Equal(p.Path, q.Path[:len(p.Path)])
+	return p.Root == q.Root && hasPrefix(q.Path, p.Path)
 }
 
 // sameElement reports whether p and q lie in the one element that a variable key selects.
@@ -74,19 +74,18 @@ type Write struct {
 	Mode Mode
 	// indirect reports that the change goes through a pointer, slice or map, and so outlasts the function.
 	indirect bool
+	// inTable reports that it is to an element which a callee picked from a map, or from a collection in a field.
+	inTable bool
 }
 
-// IsSlot reports whether w is to one item of a collection, other than a cache.
+// IsSlot reports whether w is to the item of a collection that the code at hand picked, other than in a cache.
 func (w Write) IsSlot() bool {
 	i := slices.IndexFunc(w.Path, isElement)
-	return i >= 0 && (!w.isAside() || i < len(w.Path)-1)
+	return i >= 0 && !w.inTable && (!w.isAside() || i < len(w.Path)-1)
 }
 
-// IsEntry reports whether w is to a whole element of a collection in a field, as to a client's map.
-func (w Write) IsEntry() bool {
-	i := slices.IndexFunc(w.Path, isElement)
-	return i > 0 && i == len(w.Path)-1
-}
+// IsIndirect reports whether w goes through a pointer, slice or map, where it reaches all who have a copy of that.
+func (w Write) IsIndirect() bool { return w.indirect }
 
 // MayRace reports whether w is known to be unsafe beside another use of its place.
 func (w Write) MayRace() bool { return w.Mode != Assumed && w.Mode != Kept }

@@ -22,6 +22,10 @@ type Summary struct {
 	Clues wait.Clues
 	// Invokes has the func values that it calls before it returns.
 	Invokes []Ref
+	// Results has what its first result points to.
+	Results []Result
+	// Query has what its queries are made from.
+	Query Query[Ref]
 
 	// Followed reports that Reads and Writes are known. If not, Writes has only the unlocked state of a client.
 	Followed      bool
@@ -60,10 +64,17 @@ func (f *Func) summarize(lit *ast.FuncLit) *Summary {
 	s := &Summary{Promise: f.promised, Clues: f.results &^ wait.Transaction, Followed: true}
 	guards := f.memoGuards()
 	s.Wait = f.wait(guards)
+	for _, l := range f.links {
+		if r, ok := f.ref(l.to, lit); ok {
+			s.Results = addResult(s.Results, Result{l.part, r})
+		}
+	}
 	var used []Ref // the reads so far, but for those that only copy a pointer
 	for _, step := range f.Steps {
 		s.Pause = max(s.Pause, f.pauseOutside(step, s.Wait))
 		s.Effect = max(s.Effect, f.effectOutside(step))
+		s.Query.Values = f.addRefs(s.Query.Values, f.origins(step, step.query.Values), lit)
+		s.Query.Pools = f.addRefs(s.Query.Pools, f.origins(step, step.query.Pools), lit)
 		for _, v := range step.invokes {
 			if r, ok := f.ref(Place{Root: v}, lit); ok {
 				s.Invokes = addRef(s.Invokes, r)
@@ -77,10 +88,14 @@ func (f *Func) summarize(lit *ast.FuncLit) *Summary {
 				}
 			}
 		}
+		fills := slices.ContainsFunc(guards, func(g memoGuard) bool { return g.skips(step) })
+		if fills && step.locked {
+			continue // what is filled in under a lock is no race, and no call needs another to do it
+		}
 		for _, w := range step.Writes {
 			r, ok := f.ref(w.Place, lit)
 			if ok && (w.indirect || r.local != nil) {
-				r.Mode = f.modeOutside(step, w, r, used, guards)
+				r.Mode = f.modeOutside(step, w, r, used, fills)
 				s.Writes = addRef(s.Writes, r)
 			}
 		}
@@ -111,15 +126,26 @@ func (f *Func) ref(place Place, lit *ast.FuncLit) (Ref, bool) {
 	return Ref{}, false
 }
 
-// modeOutside returns how the write w of step looks to a caller, given what the function has read so far.
-func (f *Func) modeOutside(step *Step, w Write, r Ref, reads []Ref, guards []memoGuard) Mode {
+// addRefs adds to refs those of the places that a caller can name.
+func (f *Func) addRefs(refs []Ref, places []Place, lit *ast.FuncLit) []Ref {
+	for _, place := range places {
+		if r, ok := f.ref(place, lit); ok {
+			refs = addRef(refs, r)
+		}
+	}
+	return shorten(refs)
+}
+
+// modeOutside returns how the write w of step looks to a caller, given what the function has read so far,
+// and whether step only fills in what is missing.
+func (f *Func) modeOutside(step *Step, w Write, r Ref, reads []Ref, fills bool) Mode {
 	wasRead := slices.ContainsFunc(reads, func(read Ref) bool { return read.covers(r) || r.covers(read) })
 	switch {
 	case w.Mode == Kept, f.locks && r.Param < 0:
 		return Kept
 	case w.Mode == Private:
 		return Private
-	case slices.ContainsFunc(guards, func(g memoGuard) bool { return g.skips(step) }):
+	case fills:
 		return Memo
 	case w.Mode != Replace && w.Mode != Reset:
 		return w.Mode
@@ -166,6 +192,9 @@ func (s *Summary) Opaque(fn *types.Func) *Summary {
 			opaque.Writes = addRef(opaque.Writes, Ref{Param: r.Param, Path: r.Path, Mode: mode})
 		}
 	}
+	if handsOnClient(fn.Signature()) {
+		opaque.Results = s.Results
+	}
 	return opaque
 }
 
@@ -182,14 +211,25 @@ func isClient(fn *types.Func, param int) bool {
 	if param < 0 {
 		return param == receiver
 	}
-	_, name := wait.TypeName(fn.Signature().Params().At(param).Type())
+	return holdsClient(fn.Signature().Params().At(param))
+}
+
+// handsOnClient reports a function such as c.Users() or NewService(c), whose result may lead back to a client.
+func handsOnClient(sig *types.Signature) bool {
+	return sig.Recv() != nil && holdsClient(sig.Recv()) ||
+		sig.Results().Len() > 0 && holdsClient(sig.Results().At(0)) ||
+		slices.ContainsFunc(slices.Collect(sig.Params().Variables()), holdsClient)
+}
+
+func holdsClient(v *types.Var) bool {
+	_, name := wait.TypeName(v.Type())
 	return strings.HasSuffix(name, "Client")
 }
 
 // IsEmpty reports whether s says no more than having no summary does.
 func (s *Summary) IsEmpty() bool {
 	waits := s.Wait.Waits() || s.Promise.Wait.Waits()
-	return !s.Followed && !waits && s.Clues == 0 && len(s.Invokes) == 0 && len(s.Writes) == 0
+	return !s.Followed && !waits && s.Clues == 0 && len(s.Invokes)+len(s.Writes)+len(s.Results) == 0
 }
 
 // Add makes s also stand for the named function, which other sums up.
@@ -202,6 +242,11 @@ func (s *Summary) Add(other *Summary, name string) {
 	for _, r := range other.Invokes {
 		s.Invokes = addRef(s.Invokes, r)
 	}
+	for _, r := range other.Results {
+		s.Results = addResult(s.Results, r)
+	}
+	s.Query.Values = shorten(slices.Concat(s.Query.Values, other.Query.Values))
+	s.Query.Pools = shorten(slices.Concat(s.Query.Pools, other.Query.Pools))
 	for _, r := range other.Reads {
 		s.Reads = addRef(s.Reads, r)
 	}

@@ -7,12 +7,16 @@ import (
 	"github.com/waitbench/waitbench/internal/find/wait"
 )
 
+// many is where the count of a function's requests stops.
+const many = 100
+
 // wait merges the waits of a usual call of f.
 func (f *Func) wait(guards []memoGuard) wait.Wait {
 	var (
 		all, passedOn, started wait.Wait
 		steps                  []*Step
-		joins, several, pages  bool
+		joins, pages           bool
+		more                   int
 	)
 	for _, step := range f.Steps {
 		started = started.And(step.started)
@@ -24,7 +28,15 @@ func (f *Func) wait(guards []memoGuard) wait.Wait {
 		if step.Block.AfterError(f.Body) && (step.Wait.Access == wait.Read || !all.Waits()) {
 			continue
 		}
-		several = several || step.Block.Region() != f.Body || len(steps) > 0 && Reaches(steps[len(steps)-1], step)
+		requests := step.Wait.More
+		if step.Block.Region() != f.Body {
+			requests++ // a loop makes it twice at least
+		}
+		if len(steps) > 0 && Reaches(steps[len(steps)-1], step) {
+			more += 1 + requests
+		} else {
+			more = max(more, requests)
+		}
 		pages = pages || f.Pages(step, f.Body)
 		all, steps = all.And(step.Wait), append(steps, step)
 		if step.Wait.Service == wait.HTTP && step.Wait.Access == wait.Unknown {
@@ -34,12 +46,16 @@ func (f *Func) wait(guards []memoGuard) wait.Wait {
 	if passedOn.Waits() {
 		all = passedOn // the caller's request is what matters, and not the token that is fetched for it
 	}
-	all.Sometimes = all.Waits() && !isUsual(slices.DeleteFunc(steps, f.isCached))
+	steps = slices.DeleteFunc(steps, f.isCached)
+	all.Sometimes = all.Waits() && !isUsual(steps)
+	all.Unproven = slices.ContainsFunc(steps, func(s *Step) bool {
+		return (s.locked || s.Wait.Unproven) && isUsual([]*Step{s})
+	})
 	if joins {
 		all = all.And(started)
 	}
 	all.Pinned = all.Pinned && !f.begins
-	all.Several = all.Several || several
+	all.More = min(max(all.More, more), many)
 	all.Pages = pages
 	return all
 }

@@ -20,9 +20,20 @@ type methodKey struct {
 
 // abstract sums up a call of an interface's method, from the implementations in sight.
 func (u *Unit) abstract(fn *types.Func, receiver types.Type) *flow.Summary {
-	if w := wait.OfSignature(fn.Name(), fn.Signature()); w.Waits() {
-		return &flow.Summary{Wait: w}
+	s := u.implemented(fn, receiver)
+	w := wait.OfSignature(fn.Name(), fn.Signature())
+	if !w.Waits() {
+		return s
 	}
+	shaped := &flow.Summary{Wait: w}
+	if s != nil && w.Service == wait.HTTP {
+		shaped.Writes = s.Opaque(fn).Writes
+	}
+	return shaped
+}
+
+// implemented returns nil if the implementations of fn say nothing.
+func (u *Unit) implemented(fn *types.Func, receiver types.Type) *flow.Summary {
 	if fn.Pkg() == nil || isEverywhere(fn) {
 		return nil
 	}

@@ -130,8 +130,10 @@ func (u *Unit) declared(fn *types.Func) *flow.Summary {
 // asLibrary leaves out what a user of a library has no need to know.
 func asLibrary(s *flow.Summary, fn *types.Func) *flow.Summary {
 	s = s.Opaque(fn)
-	// Its branches and loops are for options, retries and redirects.
-	s.Wait.Sometimes, s.Wait.Several, s.Wait.Pages = false, false, false
+	// Its branches and loops are for options, retries and redirects. But it starts a subprocess as a last resort,
+	// and dials only when it has no connection.
+	s.Wait.More, s.Wait.Pages = 0, false
+	s.Wait.Sometimes = s.Wait.Sometimes && (s.Wait.Service == wait.Subprocess || s.Wait.Service == wait.Socket)
 	if n := len(s.Wait.Path); n > 1 {
 		s.Wait.Path = s.Wait.Path[n-1:]
 	}

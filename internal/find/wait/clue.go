@@ -23,14 +23,34 @@ const (
 
 	// Transaction marks a transaction or a single connection.
 	Transaction
+	// FromContext marks a value that a context held.
+	FromContext
+	// carried marks a way to the database that a context held, which is how a caller hands down its transaction.
+	carried
 )
 
 func (c Clues) has(clue Clues) bool { return c&clue != 0 }
 
-// HasSQL reports whether the value has a statement of SQL in it.
-func (c Clues) HasSQL() bool { return c.has(sqlRead | sqlWrite) }
+// As returns the clues of a value that is asserted to be a t.
+func (c Clues) As(t types.Type) Clues {
+	if !c.has(FromContext) {
+		return c
+	}
+	_, name := TypeName(t)
+	if namesTransaction(name) || handle.MatchString(name) {
+		c |= carried
+	}
+	return c &^ FromContext
+}
+
+// IsPool reports whether t is a database or a cache, as opposed to a query that is being built for one.
+func IsPool(t types.Type) bool {
+	pkg, name := TypeName(t)
+	return matches("DB Pool Conn *Client Collection", name) && !strings.HasSuffix(pkg, "gorm")
+}
 
 var (
+	handle      = regexp.MustCompile(`(?i)^(db|dbtx|conn|session|query|queries|queri?y?er|execut?[eo]r)$`)
 	sqlComments = regexp.MustCompile(`^(\s|\(|--.*|/\*(?s:.*?)\*/)+`)
 	sqlChange   = regexp.MustCompile(`(?is)\b(insert\s+into|delete\s+from|update\s+\S+\s+set|for\s+update)\b`)
 	graphQuery  = regexp.MustCompile(`^(query\b[\s\w]*[({]|\{\s*\w+\s*[({])`)

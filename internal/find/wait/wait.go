@@ -42,12 +42,15 @@ type Wait struct {
 	Sure bool
 	// Pinned reports that the call uses one transaction or connection, which its caller holds.
 	Pinned bool
-	// Several reports that the call makes more than one request.
-	Several bool
+	// More is how many requests the call makes besides the first, at a guess.
+	More int
 	// Pages reports that the call goes through pages, each of which leads to the next.
 	Pages bool
 	// Sometimes reports that the call waits only in some of its branches.
 	Sometimes bool
+	// Unproven reports that two such calls may be unable to overlap: they hold a lock as they wait, or
+	// they go through a func value, of which it is not known what it changes.
+	Unproven bool
 	// Path names the functions that lead to the wait, outermost first.
 	Path []string
 }
@@ -78,7 +81,8 @@ func (w Wait) And(v Wait) Wait {
 	both.Access = max(w.Access, v.Access)
 	both.Sure = w.Sure && v.Sure || w.surelyWrites() || v.surelyWrites()
 	both.Pinned = w.Pinned || v.Pinned
-	both.Several = w.Several || v.Several
+	both.More = max(w.More, v.More)
+	both.Unproven = w.Unproven || v.Unproven
 	both.Pages = w.Pages || v.Pages
 	both.Sometimes = w.Sometimes && v.Sometimes
 	return both
@@ -106,7 +110,7 @@ func (w Wait) Given(c Clues) Wait {
 			w.decide(c.has(operationRead), c.has(operationWrite))
 		}
 	}
-	w.Pinned = w.Pinned || w.Service.IsQuery() && c.has(Transaction)
+	w.Pinned = w.Pinned || w.Service.IsQuery() && c.has(Transaction|carried)
 	return w
 }
 

@@ -1,6 +1,7 @@
 package minor
 
 import (
+	"database/sql"
 	"fmt"
 	"os"
 	"os/exec"
@@ -159,5 +160,144 @@ func executes(s *api.Store, ids []string) {
 func differentTables(s *api.Store) {
 	for _, table := range []string{"a", "b"} { // want `Batch them`
 		fmt.Println(s.One("SELECT count(*) FROM " + table))
+	}
+}
+
+func itemInStatement(s *api.Store, tables []string) {
+	for _, table := range tables { // want `Batch them`
+		fmt.Println(s.One("SELECT count(*) FROM " + table))
+	}
+}
+
+func withPrefix(s *api.Store, id string) string {
+	prefix, _ := s.Size("prefix")
+	return fmt.Sprint(prefix, id)
+}
+
+func ignoresItem(s *api.Store, ids []string) {
+	for _, id := range ids { // want `Batch them`
+		fmt.Println(withPrefix(s, id))
+	}
+}
+
+type record struct {
+	store *api.Store
+	id    string
+}
+
+func carriesItsPool(records []record) {
+	for _, r := range records { // want `Run them together`
+		fmt.Println(r.store.Size(r.id))
+	}
+}
+
+func export(s *api.Store, id string) error {
+	size, _ := s.Size(id)
+	return os.WriteFile(id, make([]byte, size), 0o600)
+}
+
+func exportsEach(s *api.Store, ids []string) {
+	for _, id := range ids { // want `Batch them`
+		fmt.Println(export(s, id))
+	}
+}
+
+func walk(s *api.Store, id string) int {
+	a, _ := s.Size(id)
+	b, _ := s.Size(fmt.Sprint(a))
+	c, _ := s.Size(fmt.Sprint(b))
+	d, _ := s.Size(fmt.Sprint(c))
+	e, _ := s.Size(fmt.Sprint(d))
+	return e
+}
+
+func wholeProcedures(s *api.Store, ids []string) {
+	for _, id := range ids { // want `Batch them`
+		fmt.Println(walk(s, fmt.Sprint(walk(s, id))))
+	}
+}
+
+func behindYield(s *api.Store, ids []string, yield func(int, error) bool) {
+	for _, id := range ids { // want `Batch them`
+		if !yield(s.Size(id)) {
+			return
+		}
+	}
+}
+
+func requestInTransaction(c *api.Client, tx *sql.Tx, ids []string) {
+	for _, id := range ids { // want `Batch them.*cannot overlap`
+		fmt.Println(tx.QueryRow("SELECT size FROM items WHERE id = ?", id))
+		fmt.Println(c.Item(id))
+	}
+}
+
+func picksByKey(c *api.Client, attributes map[string]string) {
+	for key, value := range attributes { // want `an HTTP request`
+		if key == "href" {
+			fmt.Println(c.Item(value))
+		}
+	}
+	for key, value := range attributes { // want `an HTTP request`
+		switch key {
+		case "src":
+			fmt.Println(c.Item(value))
+		}
+	}
+}
+
+var known = make(map[string]api.Item)
+
+func remembered(c *api.Client, id string) api.Item {
+	if item, ok := known[id]; ok {
+		return item
+	}
+	known[id], _ = c.Item(id)
+	return known[id]
+}
+
+func cachedWithoutLock(c *api.Client, ids []string) {
+	for _, id := range ids { // want `share minor.known.id.`
+		fmt.Println(remembered(c, id))
+	}
+}
+
+type device struct {
+	mu    sync.Mutex
+	fetch func(string) (api.Item, error)
+}
+
+func newDevice(c *api.Client) *device { return &device{fetch: c.Item} }
+
+func (d *device) read(c *api.Client, id string) (api.Item, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return c.Item(id)
+}
+
+func takesTurns(c *api.Client, d *device, ids []string) {
+	for _, id := range ids { // want `an HTTP request`
+		fmt.Println(d.read(c, id))
+	}
+}
+
+func throughField(d *device) {
+	fmt.Println(d.fetch("a")) // want `2 HTTP requests`
+	fmt.Println(d.fetch("b"))
+}
+
+func (r *crowded) load(c *api.Client, id string) {
+	item, _ := c.Item(id)
+	r.id, r.owner, r.next, r.size = item.ID, item.Owner, item.Next, item.Size
+}
+
+type crowded struct {
+	id, owner, next string
+	size            int
+}
+
+func sharesMuch(c *api.Client, r *crowded, ids []string) {
+	for _, id := range ids { // want `share r.id and r.owner and r.next,`
+		r.load(c, id)
 	}
 }

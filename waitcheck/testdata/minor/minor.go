@@ -33,7 +33,7 @@ func move(tx *sql.Tx, id string) {
 }
 
 func inTransaction(tx *sql.Tx, ids []string) {
-	for _, id := range ids { // want `one statement for all the rows. They are on one transaction`
+	for _, id := range ids { // want `one statement for all the rows. They can be on one transaction`
 		tx.Exec("DELETE FROM items WHERE id = ?", id)
 	}
 	for _, id := range ids { // neither remedy fits

@@ -193,3 +193,25 @@ func wordsAFailure(size int) error {
 	fmt.Println(item)
 	return nil
 }
+
+type Limiter struct{ turns chan bool }
+
+func inTurn(l *Limiter, do func()) { do() }
+
+func underLimiter(l *Limiter, ids []string) {
+	for _, id := range ids {
+		inTurn(l, func() { fmt.Println(c.Item(id)) })
+	}
+}
+
+func listOfOne(name string) {
+	var ids []string
+	if name == "" {
+		ids = []string{"all"}
+	} else {
+		ids = []string{name}
+	}
+	for _, id := range ids {
+		fmt.Println(c.Item(id))
+	}
+}

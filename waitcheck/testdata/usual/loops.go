@@ -131,3 +131,15 @@ func tidiesUp(ids []string) {
 		fmt.Println(item)
 	}
 }
+
+func failsByName(ids []string) (sizes []int, err error) {
+	for _, id := range ids { // want `an HTTP request`
+		item, _ := c.Item(id)
+		if item.ID == "" {
+			err = fmt.Errorf("no item %s", id)
+			return
+		}
+		sizes = append(sizes, item.Size)
+	}
+	return
+}

@@ -1,6 +1,7 @@
 package usual
 
 import (
+	"context"
 	"database/sql"
 	"fmt"
 	"slices"
@@ -17,15 +18,14 @@ func eachRow(s *api.Store) {
 	}
 }
 
-func count(tx *sql.Tx, table string) (n int) {
-	tx.QueryRow("SELECT count(*) FROM " + table).Scan(&n)
+func count(tx *sql.Tx, kind string) (n int) {
+	tx.QueryRow("SELECT count(*) FROM items WHERE kind = ?", kind).Scan(&n)
 	return n
 }
 
-func inTransaction(tx *sql.Tx, tables []string) {
-	for _, table := range tables { // want `Batch them.*cannot overlap.$`
-		fmt.Println(count(tx, table))
-		fmt.Println(c.Item(table))
+func inTransaction(tx *sql.Tx, kinds []string) {
+	for _, kind := range kinds { // want `Batch them.*cannot overlap.$`
+		fmt.Println(count(tx, kind))
 	}
 	fmt.Println(count(tx, "a"), count(tx, "b"), count(tx, "c"), count(tx, "d"), count(tx, "e"))
 }
@@ -43,4 +43,46 @@ func batched(s *api.Store, ids []any) {
 	for chunk := range slices.Chunk(ids, 100) {
 		fmt.Println(s.One("SELECT sum(size) FROM items WHERE id IN (?)", chunk...))
 	}
+}
+
+func eachRecord(s *api.Store, records [][]string) {
+	for _, record := range records { // want `Batch them`
+		fmt.Println(s.Size(record[1]))
+	}
+}
+
+func severalEach(s *api.Store, ids []string) {
+	for _, id := range ids { // want `Each pass makes several queries`
+		fmt.Println(sizes(s, id))
+	}
+}
+
+func sizes(s *api.Store, id string) int {
+	own, _ := s.Size(id)
+	copied, _ := s.Size(fmt.Sprint(id, own))
+	return copied
+}
+
+func eachDatabase(shards []*api.Store) {
+	for _, shard := range shards { // want `a query.*Run them together`
+		fmt.Println(shard.One("SELECT count(*) FROM items"))
+	}
+}
+
+type querier interface {
+	QueryRow(query string, args ...any) *sql.Row
+}
+
+type txKey struct{}
+
+func size(ctx context.Context, db querier, id string) (n int) {
+	if held, ok := ctx.Value(txKey{}).(querier); ok {
+		db = held
+	}
+	db.QueryRow("SELECT size FROM items WHERE id = ?", id).Scan(&n)
+	return n
+}
+
+func transactionInContext(ctx context.Context, db *sql.DB) int {
+	return size(ctx, db, "a") + size(ctx, db, "b") + size(ctx, db, "c") + size(ctx, db, "d") + size(ctx, db, "e")
 }

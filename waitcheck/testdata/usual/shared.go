@@ -110,3 +110,70 @@ func sharedMap(x *index, ids []string) {
 		fmt.Println(x.fetch(id))
 	}
 }
+
+func fetchInto(items map[string]api.Item, id string) { items[id], _ = c.Item(id) }
+
+func sharedMapArgument(items map[string]api.Item, ids []string) {
+	for _, id := range ids { // want `share items.id., which is written`
+		fetchInto(items, id)
+	}
+}
+
+var theMeter meter
+
+func currentMeter() *meter { return &theMeter }
+
+func sharedFromGetter() {
+	fmt.Println(currentMeter().read("power")) // want `share usual.theMeter.request.URL, which is written`
+	fmt.Println(currentMeter().read("archive"))
+}
+
+type reader struct{ meter *meter }
+
+func newReader(m *meter) (*reader, error) { return &reader{meter: m}, nil }
+
+func sharedInWrappers(m *meter) {
+	a, _ := newReader(m)
+	b, _ := newReader(m)
+	fmt.Println(a.meter.read("power")) // want `share m.request.URL, which is written`
+	fmt.Println(b.meter.read("archive"))
+}
+
+func meterOfEach(paths []string) {
+	for _, path := range paths { // want `a slot for each answer.$`
+		r, _ := newReader(&meter{new(http.Request)})
+		fmt.Println(r.meter.read(path))
+	}
+}
+
+func matching(params url.Values) api.Item {
+	item, _ := c.Item(params.Encode())
+	return item
+}
+
+func changedBetween(params url.Values) {
+	all := matching(params) // want `share params, which is written`
+	params.Set("state", "open")
+	item, _ := c.Item(params.Encode())
+	fmt.Println(all, item)
+}
+
+type lazy struct {
+	mu     sync.Mutex
+	client *api.Client
+}
+
+func (l *lazy) get() *api.Client {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.client == nil {
+		l.client = new(api.Client)
+	}
+	return l.client
+}
+
+func madeUnderLock(l *lazy, ids []string) {
+	for _, id := range ids { // want `a slot for each answer.$`
+		fmt.Println(l.get().Item(fmt.Sprint(l, id)))
+	}
+}

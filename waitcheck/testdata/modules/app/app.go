@@ -1,6 +1,11 @@
 package app
 
-import "example.com/sdk"
+import (
+	"database/sql"
+	"net/http"
+
+	"example.com/sdk"
+)
 
 func unlocked(c *sdk.Client) string {
 	return c.GetUnlocked("a") + c.GetUnlocked("b") // want `share c.last, which is written`
@@ -27,4 +32,40 @@ func clientOfEach(urls []string) {
 
 func throughServices(c *sdk.Client) string {
 	return c.Users.List() + c.Teams.List() // want `share c.Users.client.last`
+}
+
+func throughGetter(c *sdk.Client, n int) {
+	for range n { // want `share c.last, which is written`
+		println(c.Groups().List())
+	}
+}
+
+type doer interface {
+	Do(*http.Request) (*http.Response, error)
+}
+
+func throughInterface(c doer, urls []string) {
+	for _, url := range urls { // want `share c.last, which is written`
+		req, _ := http.NewRequest("GET", url, nil)
+		resp, _ := c.Do(req)
+		println(resp.Status)
+	}
+}
+
+func fillOne(merged map[string]any) bool {
+	a := sdk.GetInto("a", &merged) // want `share merged, which is written`
+	return sdk.GetInto("b", &merged) == a
+}
+
+func built(db *sql.DB, ids []string) {
+	for _, id := range ids { // want `Batch them`
+		b := new(sdk.SelectBuilder)
+		b.Where(id)
+		text, args := b.Build()
+		println(db.QueryRow(text, args...))
+	}
+}
+
+func seldomRuns(isScript bool) {
+	println(sdk.LoadConfig("a", isScript), sdk.LoadConfig("b", isScript))
 }

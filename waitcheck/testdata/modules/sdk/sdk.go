@@ -3,6 +3,8 @@ package sdk
 
 import (
 	"net/http"
+	"os"
+	"os/exec"
 	"sync"
 )
 
@@ -36,4 +38,34 @@ func Get(c *Client, url string) string {
 	resp, _ := http.Get(url)
 	c.note(resp)
 	return resp.Status
+}
+
+func (c *Client) Groups() *Service { return &Service{client: c} }
+
+func (c *Client) Do(req *http.Request) (*http.Response, error) {
+	c.last = req.Method
+	return http.DefaultClient.Do(req)
+}
+
+func GetInto(url string, into any) bool {
+	_, err := http.Get(url)
+	return err == nil
+}
+
+type SelectBuilder struct{ args []any }
+
+func (b *SelectBuilder) Where(arg any) *SelectBuilder {
+	b.args = append(b.args, arg)
+	return b
+}
+
+func (b *SelectBuilder) Build() (string, []any) { return "SELECT size FROM items WHERE id = ?", b.args }
+
+func LoadConfig(path string, isScript bool) (text []byte) {
+	if isScript {
+		text, _ = exec.Command(path).Output()
+	} else {
+		text, _ = os.ReadFile(path)
+	}
+	return text
 }
