@@ -38,7 +38,7 @@ func TestAnalyzer(t *testing.T) {
 }
 
 func TestLibraryClients(t *testing.T) {
-	analysistest.Run(t, filepath.Join(analysistest.TestData(), "modules", "app"), waitcheck.Analyzer, ".")
+	analysistest.Run(t, filepath.Join(analysistest.TestData(), "modules", "app"), waitcheck.Analyzer, "./...")
 }
 
 // With -all, what has to wait must still pass in silence.

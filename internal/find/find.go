@@ -30,6 +30,9 @@ func Check(fset *token.FileSet, u *unit.Unit, pkg *unit.Package) []Finding {
 			for _, finding := range inFunc(f) {
 				finding.Function = name
 				finding.doubtful = finding.doubtful || u.HasOneConnection() && finding.needsConnections()
+				if finding.wait().Service == wait.HTTP {
+					finding.Shared = append(finding.Shared, u.TransportState()...)
+				}
 				finding.locate(fset)
 				if !finding.isOn(silent) {
 					all = append(all, finding)

@@ -115,7 +115,7 @@ func (b *builder) pause(c *call) Pause {
 	case strings.Contains(pkg, "rate") && (verb == "wait" || verb == "take" || verb == "allow"),
 		(waits || len(c.callee.Invokes) > 0) && slices.ContainsFunc(c.Args, b.isLimiter):
 		return Sleeps
-	case pkg == "fmt" && strings.HasPrefix(c.name, "Scan"), !waits && asksPerson(pkg, verb):
+	case pkg == "fmt" && strings.HasPrefix(c.name, "Scan"), !waits && b.asksPerson(c, verb):
 		return Asks
 	case waits && (verb == "wait" || verb == "poll" || verb == "await" || verb == "watch"):
 		return Sleeps // polls until something has happened
@@ -125,17 +125,19 @@ func (b *builder) pause(c *call) Pause {
 	return NoPause
 }
 
-func asksPerson(pkg, verb string) bool {
-	return verb == "prompt" || verb == "ask" || verb == "confirm" || strings.Contains(pkg, "prompt")
+func (b *builder) asksPerson(c *call, verb string) bool {
+	callee := b.info.Uses[lastName(c.Fun)] // which may be a variable
+	return verb == "prompt" || verb == "ask" || verb == "confirm" || b.isA("prompter", receiverOf(c.CallExpr)) ||
+		callee != nil && callee.Pkg() != nil && strings.Contains(callee.Pkg().Path(), "prompt")
 }
 
 // isA reports whether the name of e's type ends with kind.
 func (b *builder) isA(kind string, e ast.Expr) bool {
 	_, name := wait.TypeName(b.typeOf(e))
-	return strings.HasSuffix(name, kind)
+	return strings.HasSuffix(strings.ToLower(name), kind)
 }
 
-func (b *builder) isLimiter(e ast.Expr) bool { return b.isA("Limiter", e) }
+func (b *builder) isLimiter(e ast.Expr) bool { return b.isA("limiter", e) }
 
 // isWaitGroup reports an argument that makes the callee one of a group of workers.
 func (b *builder) isWaitGroup(e ast.Expr) bool {
@@ -155,10 +157,10 @@ func (b *builder) startsGoroutine(c *call) bool {
 // noteCall records what c says about its step, and about the function as a whole.
 func (b *builder) noteCall(step *Step, c *call) {
 	pkg := c.pkg()
-	b.fn.locks = b.fn.locks || pkg == "sync" && (c.name == "Lock" || c.name == "RLock" || c.name == "Do")
-	if pkg == "sync" && (c.name == "Lock" || c.name == "Unlock") {
+	if len(c.Args) == 0 && (c.name == "Lock" || c.name == "Unlock") {
 		b.locked = c.name == "Lock"
 	}
+	step.locked = pkg == "sync" && c.name == "Do"
 	b.fn.begins = b.fn.begins || wait.Begins(c.name)
 	if pkg == "os/exec" && c.name == "Start" {
 		process := wait.Wait{Service: wait.Subprocess, Access: wait.Unknown, Path: []string{"exec.Cmd.Wait"}}

@@ -84,7 +84,7 @@ func (b *builder) inside(block *Block, fill func()) {
 }
 
 func (b *builder) add(s *Step) *Step {
-	s.Index, s.Block, s.locked = len(b.fn.Steps), b.block, b.locked
+	s.Index, s.Block, s.locked = len(b.fn.Steps), b.block, s.locked || b.locked
 	b.fn.Steps = append(b.fn.Steps, s)
 	for _, w := range s.Writes {
 		s.Writes = append(s.Writes, b.throughLinks(w)...)
@@ -161,7 +161,7 @@ func (b *builder) exprStmt(s *ast.ExprStmt) {
 	case !ok:
 	case b.neverReturns(call):
 		b.leave(s, nil, &Exit{From: b.fn.Body, Fails: true})
-	case b.isA("Builder", receiverOf(call)):
+	case b.isA("builder", receiverOf(call)):
 		b.assign(s, receiverOf(call), v, Update) // the call is made for what it adds
 	case b.drops(call):
 		b.fn.Dropped = append(b.fn.Dropped, call)

@@ -141,7 +141,7 @@ func (f *Func) addRefs(refs []Ref, places []Place, lit *ast.FuncLit) []Ref {
 func (f *Func) modeOutside(step *Step, w Write, r Ref, reads []Ref, fills bool) Mode {
 	wasRead := slices.ContainsFunc(reads, func(read Ref) bool { return read.covers(r) || r.covers(read) })
 	switch {
-	case w.Mode == Kept, f.locks && r.Param < 0:
+	case w.Mode == Kept, step.locked:
 		return Kept
 	case w.Mode == Private:
 		return Private
@@ -182,13 +182,14 @@ func shorten(refs []Ref) []Ref {
 }
 
 // Opaque returns s, which sums up fn, without what that does to memory, but for
-// what it writes in a client with no lock. That makes the client unsafe to share.
+// what it writes with no lock in a client or during a request. That is unsafe to share.
 func (s *Summary) Opaque(fn *types.Func) *Summary {
 	opaque := &Summary{Wait: s.Wait, Promise: s.Promise, Clues: s.Clues, Invokes: s.Invokes}
-	isSetter := fn.Exported() && !s.Wait.Waits()
+	// Most of what does not wait is called once, to set things up.
+	matters := s.Wait.Waits() || !fn.Exported() || wait.FirstWord(fn.Name()) == "set"
 	for _, r := range s.Writes {
 		mode, races := r.unlocked()
-		if races && isClient(fn, r.Param) && (mode == Memo || !isSetter) {
+		if races && (isClient(fn, r.Param) && (matters || mode == Memo) || s.Wait.Waits()) {
 			opaque.Writes = addRef(opaque.Writes, Ref{Param: r.Param, Path: r.Path, Mode: mode})
 		}
 	}
@@ -196,6 +197,17 @@ func (s *Summary) Opaque(fn *types.Func) *Summary {
 		opaque.Results = s.Results
 	}
 	return opaque
+}
+
+// RacyFields returns the paths in its receiver that the function writes with no lock.
+func (s *Summary) RacyFields() []string {
+	var fields []string
+	for _, r := range s.Writes {
+		if _, races := r.unlocked(); races && r.Param == receiver {
+			fields = append(fields, strings.Join(r.Path, ""))
+		}
+	}
+	return fields
 }
 
 // unlocked returns the mode of the write r for a caller that does not follow the code, and whether it may race.

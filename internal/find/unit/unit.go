@@ -33,6 +33,7 @@ type Unit struct {
 	stored    map[*types.Var][]storedValue
 	values    map[*types.Var]wait.Wait
 
+	transports    []*types.Func
 	oneConnection bool
 }
 
@@ -57,6 +58,9 @@ func New(packages []*Package, imported func(*types.Func) *flow.Summary) *Unit {
 	for _, pkg := range packages {
 		for fn, body := range pkg.funcs {
 			u.decls[fn] = decl{pkg, body}
+			if fn.Name() == "RoundTrip" && fn.Signature().Recv() != nil {
+				u.transports = append(u.transports, fn)
+			}
 		}
 		u.indexValues(pkg)
 	}
@@ -89,6 +93,18 @@ func (u *Unit) Summaries() map[*types.Func]*flow.Summary {
 		}
 	}
 	return all
+}
+
+// TransportState names what the unit's own http.RoundTrippers write with no lock, where no call leads to them.
+func (u *Unit) TransportState() []string {
+	var names []string
+	for _, fn := range u.transports {
+		_, owner := wait.TypeName(fn.Signature().Recv().Type())
+		for _, field := range u.declared(fn).RacyFields() {
+			names = append(names, owner+field)
+		}
+	}
+	return names
 }
 
 // Func implements [flow.Program].

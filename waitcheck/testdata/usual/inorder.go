@@ -215,3 +215,11 @@ func listOfOne(name string) {
 		fmt.Println(c.Item(id))
 	}
 }
+
+type prompter interface{ Select(options ...string) string }
+
+func choosesEach(p prompter, ids []string) {
+	for _, id := range ids {
+		fmt.Println(c.Item(p.Select(id, "other")))
+	}
+}

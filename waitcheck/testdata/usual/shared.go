@@ -177,3 +177,23 @@ func madeUnderLock(l *lazy, ids []string) {
 		fmt.Println(l.get().Item(fmt.Sprint(l, id)))
 	}
 }
+
+type tally struct {
+	mu    sync.Mutex
+	calls int
+	last  string
+}
+
+func (t *tally) show(id string) {
+	t.mu.Lock()
+	t.calls++
+	t.mu.Unlock()
+	t.last = id
+	fmt.Println(c.Item(id))
+}
+
+func sharedBesideLock(t *tally, ids []string) {
+	for _, id := range ids { // want `share t.last, which is written`
+		t.show(id)
+	}
+}

@@ -69,3 +69,19 @@ func built(db *sql.DB, ids []string) {
 func seldomRuns(isScript bool) {
 	println(sdk.LoadConfig("a", isScript), sdk.LoadConfig("b", isScript))
 }
+
+func setAndGet(c *sdk.Client, url string) string {
+	resp, _ := http.Get(url)
+	c.SetStatus(resp.Status)
+	return resp.Status
+}
+
+func throughSetter(c *sdk.Client, urls []string) {
+	for _, url := range urls { // want `share c.status, which is written`
+		println(setAndGet(c, url))
+	}
+}
+
+func oneOptions(options *sdk.Options) string {
+	return sdk.List("a", options) + sdk.List("b", options) // want `share options.Page, which is written`
+}

@@ -69,3 +69,13 @@ func LoadConfig(path string, isScript bool) (text []byte) {
 	}
 	return text
 }
+
+func (c *Client) SetStatus(status string) { c.status = status }
+
+type Options struct{ Page int }
+
+func List(url string, options *Options) string {
+	options.Page = 1
+	resp, _ := http.Get(url)
+	return resp.Status
+}

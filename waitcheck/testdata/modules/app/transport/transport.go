@@ -1,0 +1,17 @@
+package transport
+
+import "net/http"
+
+type signer struct{ nonce int }
+
+func (s *signer) RoundTrip(req *http.Request) (*http.Response, error) {
+	s.nonce++
+	return http.DefaultTransport.RoundTrip(req)
+}
+
+func signed(urls []string) {
+	c := &http.Client{Transport: new(signer)}
+	for _, url := range urls { // want `share signer.nonce, which is written`
+		println(c.Get(url))
+	}
+}
