@@ -26,7 +26,7 @@ func sequences(f *flow.Func) []Finding {
 	return found
 }
 
-// A group is reads that could go together. It keeps what a newcomer is checked against, so that a long one costs no more.
+// A group is reads that could go together. It keeps what a newcomer is checked against, to be quick when long.
 type group struct {
 	calls     []*flow.Step
 	texts     map[string]bool

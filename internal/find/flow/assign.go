@@ -112,7 +112,7 @@ func (b *builder) assign(n ast.Node, left ast.Expr, v value, mode Mode) {
 	}
 }
 
-// mayKeep reports whether v is from outside the present branch, so that it may keep its value in spite of an assignment.
+// mayKeep reports whether v is from outside the present branch, and so may keep its value past an assignment here.
 func (b *builder) mayKeep(v *types.Var) bool {
 	return b.block.Stmt != nil && v.Pos() < b.block.Stmt.Pos()
 }

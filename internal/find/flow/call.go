@@ -164,7 +164,8 @@ func (b *builder) writesThrough(o operand, callee *Summary) []Write {
 	for _, r := range callee.Writes {
 		if ok && isOfOperand(r) {
 			i := slices.IndexFunc(r.Path, isElement)
-			inTable := (i > 0 || i == 0 && is[*types.Map](b.typeOf(o.expr))) && !slices.ContainsFunc(place.Path, isElement)
+			picks := i > 0 || i == 0 && is[*types.Map](b.typeOf(o.expr))
+			inTable := picks && !slices.ContainsFunc(place.Path, isElement)
 			writes = append(writes, Write{place.with(r.Path...), r.Mode, indirect, inTable})
 		}
 	}

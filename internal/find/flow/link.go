@@ -140,7 +140,7 @@ func (b *builder) throughLinks(w Write) []Write {
 	return writes
 }
 
-// target returns the place that a callee changes through the operand o. For one such as client() it makes up a variable.
+// target returns the place that a callee changes through o. For one such as client() it makes up a variable.
 func (b *builder) target(o operand) (place Place, indirect, ok bool) {
 	if place, indirect, ok = b.pointee(o.expr); !ok {
 		links := b.linksOf(o.expr)

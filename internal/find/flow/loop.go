@@ -107,10 +107,11 @@ func (b *builder) literalLength(e ast.Expr) int {
 	return writers[0].length
 }
 
-// isRecord reports whether body uses the slice item as one thing with fields, as in row[0].
+// isRecord reports whether body uses the slice item as one thing with fields, as in row[1]. A chunk may be named by its first.
 func (b *builder) isRecord(item ast.Expr, body *ast.BlockStmt) bool {
 	for n := range ast.Preorder(body) {
-		if e, ok := n.(*ast.IndexExpr); ok && b.intValue(e.Index) > 0 && types.ExprString(e.X) == types.ExprString(item) {
+		e, ok := n.(*ast.IndexExpr)
+		if ok && b.intValue(e.Index) > 0 && types.ExprString(e.X) == types.ExprString(item) {
 			return true
 		}
 	}

@@ -104,7 +104,7 @@ const (
 	Memo                // filled in by a callee that found it missing, which no other call needs it to do
 	Kept                // an Update of what calls keep between them: a count, a log, or anything under a lock
 	Assumed             // an Update of an argument by a library
-	Private             // of a library's client, to its own state, with no lock: a race, but nothing that a call needs
+	Private             // by a library, with no lock: a race, but nothing that a call needs
 )
 
 // placeOf returns the place that e names, if it names one.

@@ -27,7 +27,7 @@ type Summary struct {
 	// Query has what its queries are made from.
 	Query Query[Ref]
 
-	// Followed reports that Reads and Writes are known. If not, Writes has only the unlocked state of a client.
+	// Followed reports that Reads and Writes are known. If not, Writes has only what may race.
 	Followed      bool
 	Reads, Writes []Ref
 }
