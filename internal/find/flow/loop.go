@@ -107,7 +107,7 @@ func (b *builder) literalLength(e ast.Expr) int {
 	return writers[0].length
 }
 
-// isRecord reports whether body uses the slice item as one thing with fields, as in row[1]. A chunk may be named by its first.
+// isRecord reports whether body uses the slice item as one thing with fields, as in row[1].
 func (b *builder) isRecord(item ast.Expr, body *ast.BlockStmt) bool {
 	for n := range ast.Preorder(body) {
 		e, ok := n.(*ast.IndexExpr)
