@@ -160,7 +160,7 @@ func (b *builder) noteCall(step *Step, c *call) {
 	if len(c.Args) == 0 && (c.name == "Lock" || c.name == "Unlock") {
 		b.locked = c.name == "Lock"
 	}
-	step.locked = pkg == "sync" && c.name == "Do"
+	b.fn.locks = b.fn.locks || pkg == "sync" && (c.name == "Lock" || c.name == "RLock" || c.name == "Do")
 	b.fn.begins = b.fn.begins || wait.Begins(c.name)
 	if pkg == "os/exec" && c.name == "Start" {
 		process := wait.Wait{Service: wait.Subprocess, Access: wait.Unknown, Path: []string{"exec.Cmd.Wait"}}

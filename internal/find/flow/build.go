@@ -84,7 +84,7 @@ func (b *builder) inside(block *Block, fill func()) {
 }
 
 func (b *builder) add(s *Step) *Step {
-	s.Index, s.Block, s.locked = len(b.fn.Steps), b.block, s.locked || b.locked
+	s.Index, s.Block, s.locked = len(b.fn.Steps), b.block, b.locked
 	b.fn.Steps = append(b.fn.Steps, s)
 	for _, w := range s.Writes {
 		s.Writes = append(s.Writes, b.throughLinks(w)...)

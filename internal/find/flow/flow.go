@@ -40,6 +40,7 @@ type Func struct {
 	signature *types.Signature
 	writers   map[*types.Var][]*Step
 	exits     []*Step
+	locks     bool       // it takes a mutex, or uses a sync.Once
 	begins    bool       // it begins a transaction
 	results   wait.Clues // in what it returns
 	links     []link     // of what it returns
@@ -70,7 +71,7 @@ type Step struct {
 	started wait.Wait    // by a goroutine, or by a closure that is made here
 	invokes []*types.Var // the func values that it calls, if they come from outside
 	query   Query[Place]
-	locked  bool // it runs with a mutex held, or in a sync.Once
+	locked  bool // it runs with a mutex held
 	aliases bool // it copies a pointer
 	judges  bool // it is a call that makes an error of its arguments, and nothing else
 	fails   bool // it assigns an error that cannot be nil

@@ -140,8 +140,10 @@ func (f *Func) addRefs(refs []Ref, places []Place, lit *ast.FuncLit) []Ref {
 // and whether step only fills in what is missing.
 func (f *Func) modeOutside(step *Step, w Write, r Ref, reads []Ref, fills bool) Mode {
 	wasRead := slices.ContainsFunc(reads, func(read Ref) bool { return read.covers(r) || r.covers(read) })
+	// Code that takes care to lock is trusted with what it calls, though not with its own assignments outside the lock.
+	_, isCall := step.Node.(*ast.CallExpr)
 	switch {
-	case w.Mode == Kept, step.locked:
+	case w.Mode == Kept, step.locked, isCall && f.locks && r.Param < 0:
 		return Kept
 	case w.Mode == Private:
 		return Private
