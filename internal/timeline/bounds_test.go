@@ -85,3 +85,15 @@ func TestWorkersOnARealClockFollowThemselves(t *testing.T) {
 		}
 	}
 }
+
+func TestSiblingsOnTimersJoinAsOnAVirtualClock(t *testing.T) {
+	// One makes three calls, and hands the result to the other as that ends its first.
+	tl := request(200, on(2, calls("a", 3, 0, 40, 40)...), on(3, call("b", 0, 120)), on(3, calls("c", 2, 120, 40, 40)...))
+	for i := range tl.Waits {
+		tl.Waits[i].Starter, tl.Waits[i].Late = 1, time.Microsecond
+	}
+	tl.Slack = RealSlack
+	if got := tl.Rounds(); got != 5 {
+		t.Errorf("got %d rounds, want 5", got)
+	}
+}

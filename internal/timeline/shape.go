@@ -19,8 +19,11 @@ import (
 // then also follows what those that it started have ended since its last wait,
 // and its first wait follows those of its starter and its siblings. One that has
 // waited beside a sibling follows all that it started, in place of a sibling
-// that ended last. On a real clock, where many times are taken for one, such a
-// goroutine that goes straight on follows only itself and those that it started.
+// that ended last.
+//
+// Real calls end together by chance, and often, as many times are taken for one.
+// So such a goroutine that goes straight on follows only itself and those that it
+// started, unless timers with a known [Wait.Late] give the times of a virtual clock.
 //
 // A wait that has parts counts for as many rounds as they take.
 func (t Timeline) Rounds() int {
@@ -37,6 +40,7 @@ func (t Timeline) Rounds() int {
 // flatRounds returns the rounds of one level, given those within each wait.
 func (t Timeline) flatRounds(within []int) int {
 	waits := t.Waits
+	tiesAreChance := t.Slack > 0 && !slices.ContainsFunc(waits, func(w Wait) bool { return w.Late > 0 })
 	if t.Slack > 0 {
 		var from []int
 		waits, from = onTime(waits, t.Slack)
@@ -55,7 +59,7 @@ func (t Timeline) flatRounds(within []int) int {
 		own, hasOwn := byGoroutine[w.Goroutine]
 		follows, paused := max(all.last, own.highest), all.end < w.Start
 		switch {
-		case hasOwn && own.end == w.Start && t.Slack > 0 && kin.abreast[w.Goroutine]:
+		case hasOwn && own.end == w.Start && tiesAreChance && kin.abreast[w.Goroutine]:
 			follows = max(own.last, kin.byStarter[w.Goroutine].highest)
 		case hasOwn && own.end == w.Start:
 			follows = max(all.last, own.last)
