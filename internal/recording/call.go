@@ -178,8 +178,7 @@ var (
 	// groups are what leads to the value.
 	valueAndRest = regexp.MustCompile(`(?s)(?:[?'"\x60]` + // a URL's query, or a quotation
 		`|(=\s*)` + // a value after its key
-		`|(/[^\s?'"\x60=#$]*)#` + // a URL's fragment
-		`|(^|[^\pL\d_$?'"\x60])` + dollarTag + // Java's names have $$ within words
+		`|(^|[^\pL\d_.$?'"\x60])` + dollarTag + // the names of Java and Scala have such tags within them
 		`).*`)
 )
 
@@ -191,8 +190,8 @@ func plainName(name string) string {
 	if strings.Contains(name, "@") {
 		name = password.ReplaceAllString(name, "$1")
 	}
-	if strings.ContainsAny(name, "?'\"`=#$") {
-		name = valueAndRest.ReplaceAllString(name, "$1$2$3?")
+	if strings.ContainsAny(name, "?'\"`=$") {
+		name = valueAndRest.ReplaceAllString(name, "$1$2?")
 	}
 	if !strings.ContainsAny(name, "0123456789/") {
 		return name

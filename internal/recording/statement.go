@@ -18,11 +18,14 @@ var (
 	keyStores = strings.Fields("redis valkey memcache memcached")
 )
 
+// sessionOptions matches what Entity Framework sends to SQL Server before each write.
+var sessionOptions = regexp.MustCompile(`^(SET \w+ (ON|OFF);\s*)+\b`)
+
 func describeQuery(name string, a attributes) call {
 	a.database = strings.ToLower(a.database)
 	if !slices.Contains(keyStores, a.database) {
 		for _, text := range []string{a.statement, name} {
-			statement := plainSQL(text, a.database)
+			statement := plainSQL(text[len(sessionOptions.FindString(text)):], a.database)
 			if slices.Contains(sqlVerbs, firstWord(statement)) {
 				return describeStatement(statement)
 			}
@@ -63,8 +66,8 @@ func describeStatement(statement string) call {
 // has a value. A verb in lower case could be English, and needs more to go by.
 var statementInName = regexp.MustCompile(`(?s)(?:^|[\s:])(` +
 	`(?i:SELECT\s.*\sFROM|INSERT\s+INTO|UPDATE\s.*\sSET|DELETE\s+FROM)\s|` +
-	`(?i:(?:CREATE|ALTER)\s.*\s(?:PASSWORD|IDENTIFIED)|EXEC(?:UTE)?\s+[\w\[\]]*[._]\S*)\s|` +
-	`(?:SELECT|EXEC|EXECUTE|CALL|CREATE|ALTER|AUTH|[HM]*SET(?:EX|NX)?|[LR]PUSH|[SXZ]ADD)\s)`)
+	`(?i:(?:CREATE|ALTER)\s.*\s(?:PASSWORD|IDENTIFIED)|EXEC(?:UTE)?\s+[\w\[\]]+[._]\S*)\s|` +
+	`CALL\s[^/(]*\(|(?:SELECT|EXEC|EXECUTE|CREATE|ALTER|AUTH|[HM]*SET(?:EX|NX)?|[LR]PUSH|[SXZ]ADD)\s)`)
 
 // statementStart returns where a statement begins in a span's name, or -1.
 func statementStart(name string) int {
@@ -129,7 +132,7 @@ func plainSQL(text, database string) string {
 
 var (
 	// quotingVerbs begin the statements in which every text is in quotes.
-	quotingVerbs = strings.Fields("SELECT INSERT UPDATE DELETE WITH MERGE REPLACE UPSERT CALL")
+	quotingVerbs = strings.Fields("SELECT INSERT UPDATE DELETE WITH MERGE REPLACE UPSERT CALL BEGIN")
 	// valueLeads come, in the other statements, before values that may be bare words.
 	valueLeads = strings.Fields("= SET PASSWORD SECRET")
 	// procedure matches the name that follows T-SQL's EXEC, with any variable for its result.
