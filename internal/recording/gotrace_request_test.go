@@ -92,7 +92,7 @@ func TestHandlersThatNeverWait(t *testing.T) {
 				awaitHandlers()
 			}
 		}))
-		// A call that should leave no stack does if it happens to wake the collector, or to meet a lock.
+		// A call that should leave no stack does if the runtime happens to block it.
 		named, unknown := ofKind(r, "serveAtOnce"), ofKind(r, UnknownHandler)
 		if len(named) < 3 || len(named)+len(unknown) != 6 {
 			t.Errorf("%s: got %d calls by name and %d without, want 3 and 3", protocol, len(named), len(unknown))

@@ -192,6 +192,16 @@ func TestCallsOfGRPCThatLeaveNoName(t *testing.T) {
 	wantWaits(t, r, "main.server.Get", "")
 }
 
+func TestChanceNamesNoHandler(t *testing.T) {
+	const caller = " main.count:1 net/http.(*http2serverConn).runHandler:1"
+	s := script{newTracker()}
+	s.add(3, 1, trace.GoNotExist, trace.GoRunnable, "", "net/http.(*http2serverConn).scheduleHandler:1")
+	s.blocks("sync", "sync.(*Mutex).Lock:1"+caller, "")
+	s.wakes("runtime.chansend1:1" + caller)
+	s.add(1, 1, trace.GoRunning, trace.GoNotExist, "", "")
+	wantWaits(t, withoutFragments(s.finish(nil)), UnknownHandler, "")
+}
+
 func TestLongWriteAfterARoundTrip(t *testing.T) {
 	const (
 		write = " net.(*netFD).Write:1"

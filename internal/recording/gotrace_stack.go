@@ -150,10 +150,10 @@ type tracedStack struct {
 	inHandler     bool
 	namesHandler  bool
 	betweenCalls  bool // in a server's loop, and not in a handler
-	helps         bool // the goroutine is a client's own, or takes this very trace
 	takesCall     bool // there, it reads a request of HTTP/1
 	endsCall      bool // there, it finishes the reply
 	startsHandler bool
+	helps         bool // the goroutine is a client's own, or takes this very trace
 	accepts       bool
 	dials         bool
 	asksPgx       bool // it sends what PostgreSQL will answer
@@ -221,7 +221,9 @@ func (t *stackTable) classify(frames []runtime.Frame, a action) *tracedStack {
 	s.readsForPgx = has("bgreader.(*BGReader).bgRead;")
 	// Whoever allocates may start the collector's goroutines, wake them or wait for them.
 	s.collects = has("runtime.mallocgc") || has("runtime.gc")
-	s.namesHandler = !s.helps && !s.collects && s.showsHandler()
+	// Only a few of a handler's calls meet a lock or find another goroutine asleep. They are no kind of their own.
+	byChance := s.collects || a == wakesGoroutine || has("sync.(*Mutex).") || has("sync.(*RWMutex).")
+	s.namesHandler = !s.helps && !byChance && s.showsHandler()
 	if !s.helps && !s.betweenCalls && !s.collects {
 		call := t.lastCall(frames)
 		s.findStep(call)
