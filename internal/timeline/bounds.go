@@ -11,7 +11,8 @@ import (
 // for chains that run side by side, such as workers, where luck decides what follows what.
 //
 // The most is the longest row of waits of which none overlaps the next. The fewest
-// supposes that whatever ran side by side shared its waits evenly.
+// supposes that whatever ran side by side shared its waits evenly, but for a long
+// call that is like no other.
 func (t Timeline) RoundsBetween() (fewest, rounds, most int) {
 	if len(t.Waits) == 0 {
 		return 0, 0, 0
@@ -75,10 +76,41 @@ func (t Timeline) strands(waits, rounds []int) []strand {
 	return strands
 }
 
-// fewestRounds adds up the rounds of stages that follow one another. A stage
-// goes on while any strand does, and between like strands of which one overlaps
-// another strand: that all the workers of a pool pause at once is chance.
+// fewestRounds adds up the rounds of stages that follow one another.
 func fewestRounds(strands []strand) int {
+	rounds := 0
+	for _, stage := range stagesOf(strands) {
+		beside := 0
+		for _, inner := range stagesOf(besideLongCalls(stage)) {
+			beside += stageRounds(inner)
+		}
+		// With other luck, one of those might have run beside the next stage.
+		rounds += max(stageRounds(stage), beside-1)
+	}
+	return rounds
+}
+
+// besideLongCalls returns a stage without the calls that last for most of it and are like no
+// other. Those are no workers, and would hide that the rest go one after another.
+func besideLongCalls(stage []strand) []strand {
+	if len(stage) == 1 {
+		return nil
+	}
+	start, end := stage[0].start, stage[0].end
+	like := make(map[Likeness]int)
+	for _, s := range stage {
+		end = max(end, s.end)
+		like[s.like]++
+	}
+	return slices.DeleteFunc(slices.Clone(stage), func(s strand) bool {
+		return s.rounds == s.deepest && like[s.like] == 1 && s.end-s.start > (end-start)/2
+	})
+}
+
+// stagesOf divides strands into stages. One goes on while any strand does, and
+// between like strands of which one overlaps another strand: that all the workers
+// of a pool pause at once is chance.
+func stagesOf(strands []strand) [][]strand {
 	lastEnd := make(map[Likeness]time.Duration) // of such like strands
 	var reached time.Duration
 	for k, s := range strands {
@@ -93,16 +125,17 @@ func fewestRounds(strands []strand) int {
 		}
 	}
 
-	rounds, first := 0, 0
+	var stages [][]strand
+	first := 0
 	reached = 0
 	for k, s := range strands {
 		reached = max(reached, s.end, lastEnd[s.like])
 		if k+1 == len(strands) || strands[k+1].start >= reached {
-			rounds += stageRounds(strands[first : k+1])
+			stages = append(stages, strands[first:k+1])
 			first = k + 1
 		}
 	}
-	return rounds
+	return stages
 }
 
 // stageRounds shares the rounds of a stage among as many as ran at once. It rounds

@@ -24,6 +24,8 @@ func TestRoundsBetween(t *testing.T) {
 		{"batches", request(20, calls("a", 4, 0, 10, 0), calls("a", 4, 10, 10, 0)), 2, 2},
 		{"a fan-out that is slow to start", request(20, calls("a", 6, 0, 10, 2)), 1, 2},
 		{"a row within a call", request(50, one(call("rpc", 0, 50, row("a", 5)...), call("b", 0, 40))), 5, 5},
+		{"stages beside a long call", request(50, one(call("b", 0, 45)), row("a", 4), calls("c", 8, 40, 10, 0)), 4, 5},
+		{"a pool with a long job", request(50, one(call("a", 0, 45)), row("a", 5)), 3, 5},
 		{"a pool", request(55, calls("a", 10, 0, 10, 5)), 5, 5},
 		{"a pool that pauses", request(70, calls("a", 2, 0, 10, 5), calls("a", 4, 30, 10, 10)), 3, 5},
 		{"a worker with all the luck", request(50, on(2, row("a", 5)...), on(3, call("a", 0, 50))), 3, 5},
