@@ -138,11 +138,14 @@ func (r *Report) finding(s Series) render.Paragraph {
 	if s.Runs > 1 {
 		waits = fmt.Sprintf("up to %d runs of %s", s.Runs, waits)
 	}
-	saving := duration(s.Saving)
-	if s.maySaveMore() {
-		saving = fmt.Sprintf("%s, or %s %s", saving, duration(s.Ceiling), ifUnneeded)
+	saving := "up to " + duration(s.Saving)
+	if s.Saving == 0 {
+		saving = "nothing"
 	}
-	return render.Paragraph(fmt.Sprintf("%s: %s take %s. Running them %s would save up to %s.",
+	if s.maySaveMore() {
+		saving = fmt.Sprintf("%s, or up to %s %s", saving, duration(s.Ceiling), ifUnneeded)
+	}
+	return render.Paragraph(fmt.Sprintf("%s: %s take %s. Running them %s would save %s.",
 		what, waits, duration(s.Time), r.manner(), saving))
 }
 

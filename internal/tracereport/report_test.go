@@ -120,7 +120,16 @@ func TestBackgroundWorkHidesNoSaving(t *testing.T) {
 	request := loop("page", timeline.Wait{Label: "GET"}, 10, 10*ms)
 	request.Waits = slices.Insert(request.Waits, 1, timeline.Wait{Label: "mail", End: 95 * ms})
 	text := printed(t, reportOf(request, loop("other", timeline.Wait{}, 1, ms)), render.Text, false)
-	if !strings.Contains(text, "up to 5.000 ms, or 90.00") || strings.Count(text, "5.000 ms or 90.00 ms") != 2 {
+	if !strings.Contains(text, "up to 5.000 ms, or up to") || strings.Count(text, "5.000 ms or 90.00 ms") != 2 {
+		t.Errorf("got\n%s", text)
+	}
+}
+
+func TestSavingThatIsAllInDoubt(t *testing.T) {
+	request := loop("page", timeline.Wait{Label: "GET"}, 10, 10*ms)
+	request.Waits = slices.Insert(request.Waits, 1, timeline.Wait{Label: "mail", End: 200 * ms})
+	request.Elapsed = 300 * ms
+	if text := printed(t, reportOf(request), render.Text, false); !strings.Contains(text, "save nothing, or up to 90") {
 		t.Errorf("got\n%s", text)
 	}
 }
