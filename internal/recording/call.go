@@ -173,7 +173,8 @@ func isValue(segment string) bool {
 var (
 	number = regexp.MustCompile(`\b([0-9a-fA-F]{8}[0-9a-fA-F-]*|0[xX][0-9a-fA-F]+|\d+)\b`)
 	// password matches a user with one, in a URL or in a connection string that has no scheme.
-	password = regexp.MustCompile(`(^|\s|://)[^\s:/]*:([^\s/]\S*)?@`)
+	// It does not match a host and a port.
+	password = regexp.MustCompile(`(^|\s|://)[^\s:/]*:\d*([^\d\s/?#]\S*)?@`)
 	// valueAndRest matches from where a value begins that nothing says the end of for sure. Its
 	// groups are what leads to the value.
 	valueAndRest = regexp.MustCompile(`(?s)(?:[?'"\x60]` + // a URL's query, or a quotation
@@ -182,15 +183,27 @@ var (
 		`).*`)
 )
 
+// valueMarks are the characters at which valueAndRest may match.
+const valueMarks = "?'\"`=$"
+
+// withoutPassword replaces a match of password. If a value may begin within it, so that the
+// @ is part of that value, a question mark is left to say so.
+func withoutPassword(match string) string {
+	if strings.ContainsAny(match, valueMarks) {
+		return password.ReplaceAllString(match, "$1?")
+	}
+	return password.ReplaceAllString(match, "$1")
+}
+
 // plainName returns a span's name without its numbers, and without all from the start of any other value.
 func plainName(name string) string {
 	if name == "" {
 		return "(no name)"
 	}
 	if strings.Contains(name, "@") {
-		name = password.ReplaceAllString(name, "$1")
+		name = password.ReplaceAllStringFunc(name, withoutPassword)
 	}
-	if strings.ContainsAny(name, "?'\"`=$") {
+	if strings.ContainsAny(name, valueMarks) {
 		name = valueAndRest.ReplaceAllString(name, "$1$2?")
 	}
 	if !strings.ContainsAny(name, "0123456789/") {

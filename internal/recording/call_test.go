@@ -55,7 +55,12 @@ func TestLabels(t *testing.T) {
 		{"AUTH\tsecret", attributes{database: "redis"}, "redis AUTH"},
 		{"redis: HSET k f secret", attributes{}, "redis: HSET ?"},
 		{"connect host=h password=secret", attributes{}, "connect host=?"},
-		{"connect me:se?cret@tcp(h)/shop", attributes{}, "connect tcp(h)/shop"},
+		{"connect me:secret@tcp(h)/shop", attributes{}, "connect tcp(h)/shop"},
+		{"connect me:1234@h", attributes{}, "connect h"},
+		{"connect me:se?cret@tcp(h)/shop", attributes{}, "connect ?"},
+		{"send 'mailto:ann@secret'", attributes{}, "send ?"},
+		{"GET http://h:81/a?to=ann@secret", attributes{}, "GET h:81/a"},
+		{"GET http://h:81/u/ann@secret", attributes{}, "GET h:81/u/{id}"},
 		{"open http://h/page#secret", attributes{}, "open h/page"},
 		{"open h/page#token=secret", attributes{}, "open h/page#token=?"},
 		{"admin/users#index", attributes{}, "admin/users#index"},
@@ -132,6 +137,7 @@ func TestStatements(t *testing.T) {
 
 func FuzzLiteralsAreHidden(f *testing.F) {
 	f.Add("it's", "a")
+	f.Add("a:b@c", "")
 	f.Add(`C:\`, `" -- $$ /*`)
 	f.Fuzz(func(t *testing.T, a, b string) {
 		plainSQL(a, b)
