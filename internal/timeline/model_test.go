@@ -130,6 +130,12 @@ func naivePath(t Timeline, now time.Duration, goroutine, starter int) (path []in
 	if own != nil && justFinished(last(own)) && (ownWaited != bestWaited || last(own).Stack != last(best).Stack) {
 		return own, ownWaited
 	}
+	child, childWaited := pick(func(w Wait) bool { return goroutine != 0 && w.Starter == goroutine && justFinished(w) })
+	alike := own != nil && best != nil && ownWaited == bestWaited && last(own).End == now &&
+		last(own).Stack == last(best).Stack
+	if child != nil && childWaited == bestWaited && !alike {
+		return child, childWaited
+	}
 	if best != nil {
 		return best, bestWaited
 	}

@@ -13,8 +13,9 @@ import (
 // and otherwise to the same goroutine's previous wait. Before a goroutine's
 // first wait comes the previous wait of its starter, or else of the main one. Of
 // several that ended as the step began, it takes the same goroutine's, or else
-// the one with the most waiting behind it, and of those that are alike the first.
-// Waits that took no time or are still open decide nothing.
+// the one with the most waiting behind it. Of those that are alike, it takes one
+// of a goroutine that the step's own started, or else the first. Waits that took
+// no time or are still open decide nothing.
 //
 // On a real clock a goroutine may compute for a while after it has joined
 // others. So a step also follows a far longer path that ended shortly before it.
@@ -53,7 +54,9 @@ func (t Timeline) OwnTimes(path []int) (waits []time.Duration, rest time.Duratio
 
 // flatPath returns the critical path of one level, from last to first.
 func (t Timeline) flatPath() []int {
-	f := pathFinder{Timeline: t, previous: make(map[int]step), longest: step{index: none}}
+	f := pathFinder{
+		Timeline: t, previous: make(map[int]step), started: make(map[int]step), longest: step{index: none},
+	}
 	follows := make([]int, len(t.Waits))
 	behind := make([]time.Duration, len(t.Waits))
 	sweep(intervals(t.Waits), func(i int) {
@@ -83,6 +86,7 @@ type step struct {
 type pathFinder struct {
 	Timeline
 	previous map[int]step // by goroutine, the wait that ended last
+	started  map[int]step // by starter, the wait that finished last
 	finished stepHeap
 	longest  step // of the finished, the one with the most waiting
 }
@@ -94,10 +98,16 @@ func (f *pathFinder) add(s step) {
 		if s.waited > f.longest.waited {
 			f.longest = s
 		}
+		f.keepLast(f.started, w.Starter, s)
 	}
-	old, ok := f.previous[w.Goroutine]
-	if w.Goroutine != 0 && (!ok || w.End > f.Waits[old.index].End || s.waited > old.waited) {
-		f.previous[w.Goroutine] = s
+	f.keepLast(f.previous, w.Goroutine, s)
+}
+
+// keepLast puts s in steps, unless one ended with it and has no less waiting.
+func (f *pathFinder) keepLast(steps map[int]step, goroutine int, s step) {
+	old, ok := steps[goroutine]
+	if goroutine != 0 && (!ok || f.Waits[s.index].End > f.Waits[old.index].End || s.waited > old.waited) {
+		steps[goroutine] = s
 	}
 }
 
@@ -117,6 +127,10 @@ func (f *pathFinder) before(now time.Duration, goroutine, starter int) step {
 	case hasOwn && !f.Waits[own.index].Unfinished && now-f.Waits[own.index].End <= f.Slack/2:
 		return own
 	case len(f.finished) > 0:
+		child, ok := f.started[goroutine]
+		if ok && f.justEnded(child, now) && f.finished[0].waited-child.waited <= f.Slack {
+			return child
+		}
 		return f.finished[0]
 	}
 	previous := step{index: none}
