@@ -221,15 +221,28 @@ func TestStarLeadsToTheStarterOfAFanOut(t *testing.T) {
 			})
 			wg.Wait()
 		})
-		var got []string
-		for _, w := range r.Timeline {
-			if w.Critical {
-				got = append(got, w.Label)
-			}
-		}
-		if want := []string{"domains", "records"}; !slices.Equal(got, want) {
+		if got, want := starred(r), "domains records"; got != want {
 			t.Errorf("after a pause of %v, the stars are on %q, want %q", pause, got, want)
 		}
+	}
+}
+
+func TestStarLeadsThroughAFanOutBesideAStranger(t *testing.T) {
+	r := waittest.Run(t, func(e *waittest.Env) {
+		var wg sync.WaitGroup
+		wg.Go(func() {
+			wait(e, "apps", 30*ms)
+			wait(e, "apps", 30*ms)
+		})
+		wg.Go(func() {
+			wait(e, "domains", 30*ms)
+			together(3, func(int) { wait(e, "records", 30*ms) })
+			wait(e, "zones", 30*ms)
+		})
+		wg.Wait()
+	})
+	if got, want := starred(r), "domains records zones"; got != want {
+		t.Errorf("the stars are on %q, want %q", got, want)
 	}
 }
 
