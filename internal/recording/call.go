@@ -65,11 +65,11 @@ func describeNamedStatement(name string, start int) call {
 	if start == 0 {
 		return c
 	}
-	if lead := plainName(name[:start]); strings.HasSuffix(lead, "?") {
-		c.action = lead // the statement may be within a quotation
-	} else {
-		c.action = strings.TrimSpace(lead) + " " + c.action
+	lead := name[:start]
+	if valueAndRest.MatchString(lead) { // the statement may be within a quotation or a URL's query
+		return call{action: plainName(lead)}
 	}
+	c.action = strings.TrimSpace(plainName(lead)) + " " + c.action
 	return c
 }
 

@@ -48,6 +48,7 @@ func TestLabels(t *testing.T) {
 		{"db 2: exec dbo.p secret", attributes{}, "db {id}: exec dbo.p ?"},
 		{"execute the order", attributes{}, "execute the order"},
 		{"log 'a SELECT secret'", attributes{}, "log ?"},
+		{"GET /search?q=to select a from secret shop", attributes{}, "GET /search"},
 		{"SELECT 0xC0FFEE, TRUE", attributes{}, "SELECT ?, ?"},
 		{"alter user ann with password secret", attributes{}, "alter user ann with password ?"},
 		{"CALL h/a?k=secret", attributes{}, "CALL h/a?"},
