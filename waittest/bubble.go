@@ -81,7 +81,7 @@ func watchBubble(f func(*Env)) (Result, []goroutine, error) {
 	}()
 
 	dog := watchdog{e: e}
-	look, check := time.After(idleInterval), time.After(watchInterval)
+	look, check := time.After(firstLook), time.After(watchInterval)
 	for {
 		select {
 		case <-look:

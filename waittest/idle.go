@@ -12,6 +12,10 @@ import (
 // clock jumps. So if the whole process sleeps, the run waits for something real.
 // That tells C code that waits from C code that computes, which a trace cannot.
 
+// firstLook is the real time before the first look. On a virtual machine a nearer
+// timer makes each switch of threads dearer, and a small run a fifth slower.
+const firstLook = 20 * time.Millisecond
+
 // idleInterval is the real time between two looks at the process.
 const idleInterval = 5 * time.Millisecond
 
