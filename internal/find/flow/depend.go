@@ -118,12 +118,15 @@ func (s *search) back(writers []*Step, first int) []*Step {
 }
 
 // sources returns the earlier steps whose writes s may read.
-func (f *Func) sources(s *Step) []*Step {
-	var sources []*Step
-	for _, read := range s.Reads {
-		sources = append(sources, newSearch(s, read).back(f.writers[read.Root], 0)...)
+func (f *Func) sources(s *Step) []*Step { return f.writersOf(s, s.Reads) }
+
+// writersOf returns the earlier steps whose writes reader may see in the places.
+func (f *Func) writersOf(reader *Step, places []Place) []*Step {
+	var writers []*Step
+	for _, read := range places {
+		writers = append(writers, newSearch(reader, read).back(f.writers[read.Root], 0)...)
 	}
-	return sources
+	return writers
 }
 
 // Carried returns the steps of an earlier pass of loop whose writes s may read.

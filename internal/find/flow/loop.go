@@ -20,7 +20,8 @@ type Loop struct {
 	// Item is the step that gives a pass its item or number. It is nil if the loop is Open.
 	Item *Step
 
-	from []Place // what the items or numbers are taken from
+	from    []Place        // what the items or numbers are taken from
+	hasItem map[*Step]bool // kept by Func.hasItem
 }
 
 // A Source is where the passes of a loop come from.
@@ -35,6 +36,7 @@ const (
 )
 
 func (b *builder) addLoop(s ast.Stmt, label string, loop *Loop, fill func()) {
+	loop.hasItem = make(map[*Step]bool)
 	block := &Block{Stmt: s, Loop: loop, label: label}
 	b.fn.Loops = append(b.fn.Loops, block)
 	b.inside(block, fill)

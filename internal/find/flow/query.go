@@ -63,32 +63,42 @@ func (b *builder) placesOf(c *call, refs []Ref) []Place {
 	return places
 }
 
-// origins returns the places that s reads, and all that their values are made from.
-func (f *Func) origins(s *Step, places []Place) []Place {
-	if len(places) == 0 {
-		return nil
-	}
+// origins returns the places that the steps give to their queries, and all that their values are made from.
+func (f *Func) origins(given func(*Step) []Place) []Place {
 	var all []Place
 	seen := make(map[*Step]bool)
 	var follow func(*Step, []Place)
 	follow = func(reader *Step, reads []Place) {
 		all = append(all, reads...)
-		for _, read := range reads {
-			for _, writer := range newSearch(reader, read).back(f.writers[read.Root], 0) {
-				if !seen[writer] {
-					seen[writer] = true
-					follow(writer, writer.Reads)
-				}
+		for _, writer := range f.writersOf(reader, reads) {
+			if !seen[writer] {
+				seen[writer] = true
+				follow(writer, writer.Reads)
 			}
 		}
 	}
-	follow(s, places)
+	for _, s := range f.Steps {
+		follow(s, given(s))
+	}
 	return all
 }
 
 // Varies reports whether the item of loop goes into the values of the queries of s, and whether it chooses their pool.
 func (f *Func) Varies(s *Step, loop *Block) (values, pool bool) {
-	fromItem := func(p Place) bool { return overlapsAny(p, loop.Loop.from) }
-	return slices.ContainsFunc(f.origins(s, s.query.Values), fromItem),
-		slices.ContainsFunc(f.origins(s, s.query.Pools), fromItem)
+	return f.hasItem(s, s.query.Values, loop.Loop), f.hasItem(s, s.query.Pools, loop.Loop)
+}
+
+// hasItem reports whether the item of loop goes into one of the places that reader reads.
+func (f *Func) hasItem(reader *Step, reads []Place, loop *Loop) bool {
+	if slices.ContainsFunc(reads, func(p Place) bool { return overlapsAny(p, loop.from) }) {
+		return true
+	}
+	return slices.ContainsFunc(f.writersOf(reader, reads), func(writer *Step) bool {
+		has, known := loop.hasItem[writer]
+		if !known {
+			has = f.hasItem(writer, writer.Reads, loop)
+			loop.hasItem[writer] = has
+		}
+		return has
+	})
 }

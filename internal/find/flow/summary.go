@@ -69,12 +69,12 @@ func (f *Func) summarize(lit *ast.FuncLit) *Summary {
 			s.Results = addResult(s.Results, Result{l.part, r})
 		}
 	}
+	s.Query.Values = f.refs(f.origins(func(step *Step) []Place { return step.query.Values }), lit)
+	s.Query.Pools = f.refs(f.origins(func(step *Step) []Place { return step.query.Pools }), lit)
 	var used []Ref // the reads so far, but for those that only copy a pointer
 	for _, step := range f.Steps {
 		s.Pause = max(s.Pause, f.pauseOutside(step, s.Wait))
 		s.Effect = max(s.Effect, f.effectOutside(step))
-		s.Query.Values = f.addRefs(s.Query.Values, f.origins(step, step.query.Values), lit)
-		s.Query.Pools = f.addRefs(s.Query.Pools, f.origins(step, step.query.Pools), lit)
 		for _, v := range step.invokes {
 			if r, ok := f.ref(Place{Root: v}, lit); ok {
 				s.Invokes = addRef(s.Invokes, r)
@@ -126,8 +126,9 @@ func (f *Func) ref(place Place, lit *ast.FuncLit) (Ref, bool) {
 	return Ref{}, false
 }
 
-// addRefs adds to refs those of the places that a caller can name.
-func (f *Func) addRefs(refs []Ref, places []Place, lit *ast.FuncLit) []Ref {
+// refs returns those of the places that a caller can name.
+func (f *Func) refs(places []Place, lit *ast.FuncLit) []Ref {
+	var refs []Ref
 	for _, place := range places {
 		if r, ok := f.ref(place, lit); ok {
 			refs = addRef(refs, r)
