@@ -48,9 +48,11 @@ func fitsBatch(f *flow.Func, loop *flow.Block, waits []*flow.Step) bool {
 		queries += 1 + s.Wait.More
 		values, pool := f.Varies(s, loop)
 		switch {
-		case pool, !s.Wait.Service.IsQuery(), !values && !s.Wait.Sometimes:
-			return false
-		case s.Effect >= flow.OnFiles, s.Unanswered && s.Wait.Pinned && len(waits) > 1:
+		case !s.Wait.Service.IsQuery(), s.Effect >= flow.OnFiles:
+			return false // it is more than a look-up
+		case pool, !values && !s.Wait.Sometimes:
+			return false // the item chooses the database, or goes into the text or nowhere
+		case s.Unanswered && s.Wait.Pinned && len(waits) > 1:
 			return false // it is made for its effect, as to choose a database for the others
 		case f.Pages(s, loop):
 			return false // no batch can hold the requests for pages that are not yet known

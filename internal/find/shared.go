@@ -25,7 +25,7 @@ func sharedByCalls(f *flow.Func, region *flow.Block, calls []*flow.Step) []flow.
 		for _, step := range f.NeedsSince(s, region, calls[0]) {
 			for _, w := range step.Writes {
 				usedBefore := func(other *flow.Step) bool { return other.Index < step.Index && other.Uses(w.Place) }
-				if w.MayRace() && w.IsIndirect() && step != s && slices.ContainsFunc(calls[:i], usedBefore) {
+				if w.MayRace() && w.Indirect && step != s && slices.ContainsFunc(calls[:i], usedBefore) {
 					shared = append(shared, w.Place)
 				}
 			}
@@ -42,7 +42,7 @@ func sharedByPasses(f *flow.Func, loop *flow.Block, waits []*flow.Step) []flow.P
 		for _, s := range f.NeedsSince(call, loop, loop.Loop.Item) {
 			for _, w := range s.Writes {
 				isOwn := loop.Declares(w.Place) || w.IsSlot()
-				isUsed := w.IsIndirect() || call.Uses(w.Place)
+				isUsed := w.Indirect || call.Uses(w.Place)
 				if w.MayRace() && !isOwn && isUsed && !f.IsFilled(w, waits[0]) {
 					shared = append(shared, w.Place)
 				}

@@ -89,7 +89,7 @@ func (b *builder) assign(n ast.Node, left ast.Expr, v value, mode Mode) {
 		b.add(step)
 		return
 	}
-	step.Writes = []Write{{Place: place, Mode: mode, indirect: indirect || mode == Kept}}
+	step.Writes = []Write{{Place: place, Mode: mode, Indirect: indirect || mode == Kept}}
 	b.add(step)
 
 	root := place.Root

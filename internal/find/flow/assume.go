@@ -50,7 +50,7 @@ func (b *builder) assumeEffects(step *Step, c *call, clues wait.Clues) {
 			step.Reads = append(step.Reads, o.reads...)
 		}
 		if writes {
-			step.Writes = append(step.Writes, Write{Place: place, Mode: mode, indirect: indirect})
+			step.Writes = append(step.Writes, Write{Place: place, Mode: mode, Indirect: indirect})
 			if !step.Wait.Waits() {
 				b.clues[place.Root] |= clues &^ wait.Transaction
 			}
@@ -112,9 +112,10 @@ func (b *builder) pause(c *call) Pause {
 		return c.callee.Pause
 	case c.name == "Sleep" && !c.isOfLoop():
 		return Sleeps
-	case strings.Contains(pkg, "rate") && (verb == "wait" || verb == "take" || verb == "allow"),
-		(waits || len(c.callee.Invokes) > 0) && slices.ContainsFunc(c.Args, b.isLimiter):
-		return Sleeps
+	case strings.Contains(pkg, "rate") && (verb == "wait" || verb == "take" || verb == "allow"):
+		return Sleeps // a limiter
+	case (waits || len(c.callee.Invokes) > 0) && slices.ContainsFunc(c.Args, b.isLimiter):
+		return Sleeps // a helper that is handed one
 	case pkg == "fmt" && strings.HasPrefix(c.name, "Scan"), !waits && b.asksPerson(c, verb):
 		return Asks
 	case waits && (verb == "wait" || verb == "poll" || verb == "await" || verb == "watch"):

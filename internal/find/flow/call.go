@@ -235,7 +235,7 @@ func (b *builder) builtinCall(name string, e *ast.CallExpr) value {
 	case isPlace && name == "len" && is[*types.Slice](b.typeOf(e.Args[0])):
 		return value{reads: append(b.keys(e.Args[0]).reads, place.with(length))}
 	case isPlace && (name == "copy" || name == "delete" || name == "clear"):
-		writes := []Write{{Place: place, Mode: Update, indirect: true}}
+		writes := []Write{{Place: place, Mode: Update, Indirect: true}}
 		return b.hold(&Step{Node: e, Reads: b.evalAll(e.Args[1:]).reads, Writes: writes})
 	}
 	return b.evalAll(e.Args)

@@ -129,11 +129,11 @@ func (b *builder) throughLinks(w Write) []Write {
 	for _, l := range b.links[w.Root] {
 		behind := len(w.Path) > len(l.part) // to set a pointer changes nothing behind it
 		if len(l.part) == 0 {
-			behind = w.indirect
+			behind = w.Indirect
 		}
 		if behind && hasPrefix(w.Path, l.part) {
 			other := w
-			other.Place, other.indirect = l.to.with(w.Path[len(l.part):]...), true
+			other.Place, other.Indirect = l.to.with(w.Path[len(l.part):]...), true
 			writes = append(writes, other)
 		}
 	}

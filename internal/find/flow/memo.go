@@ -19,7 +19,7 @@ func (f *Func) memoGuards() []memoGuard {
 	var guards []memoGuard
 	for _, step := range f.Steps {
 		for _, w := range step.Writes {
-			if !w.indirect || w.Mode != Replace {
+			if !w.Indirect || w.Mode != Replace {
 				continue
 			}
 			for _, branch := range f.branchesBefore(step) {
@@ -37,7 +37,7 @@ func (f *Func) memoGuards() []memoGuard {
 func (f *Func) isCached(s *Step) bool {
 	for _, fill := range f.Steps[s.Index+1:] {
 		for _, w := range fill.Writes {
-			if !w.indirect {
+			if !w.Indirect {
 				continue
 			}
 			for _, branch := range f.branchesBefore(s) {

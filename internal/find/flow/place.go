@@ -72,8 +72,8 @@ const dynamicType = ".(type)"
 type Write struct {
 	Place
 	Mode Mode
-	// indirect reports that the change goes through a pointer, slice or map, and so outlasts the function.
-	indirect bool
+	// Indirect reports that the change goes through a pointer, slice or map, and so reaches all who share that.
+	Indirect bool
 	// inTable reports that it is to an element which a callee picked from a map, or from a collection in a field.
 	inTable bool
 }
@@ -83,9 +83,6 @@ func (w Write) IsSlot() bool {
 	i := slices.IndexFunc(w.Path, isElement)
 	return i >= 0 && !w.inTable && (!w.isAside() || i < len(w.Path)-1)
 }
-
-// IsIndirect reports whether w goes through a pointer, slice or map, where it reaches all who have a copy of that.
-func (w Write) IsIndirect() bool { return w.indirect }
 
 // MayRace reports whether w is known to be unsafe beside another use of its place.
 func (w Write) MayRace() bool { return w.Mode != Assumed && w.Mode != Kept }

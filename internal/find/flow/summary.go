@@ -94,7 +94,7 @@ func (f *Func) summarize(lit *ast.FuncLit) *Summary {
 		}
 		for _, w := range step.Writes {
 			r, ok := f.ref(w.Place, lit)
-			if ok && (w.indirect || r.local != nil) {
+			if ok && (w.Indirect || r.local != nil) {
 				r.Mode = f.modeOutside(step, w, r, used, fills)
 				s.Writes = addRef(s.Writes, r)
 			}
@@ -131,10 +131,10 @@ func (f *Func) refs(places []Place, lit *ast.FuncLit) []Ref {
 	var refs []Ref
 	for _, place := range places {
 		if r, ok := f.ref(place, lit); ok {
-			refs = addRef(refs, r)
+			refs = append(refs, r)
 		}
 	}
-	return shorten(refs)
+	return addRefs(nil, refs)
 }
 
 // modeOutside returns how the write w of step looks to a caller, given what the function has read so far,
@@ -164,6 +164,14 @@ func addRef(refs []Ref, r Ref) []Ref {
 		return refs
 	}
 	return append(refs, r)
+}
+
+// addRefs adds more to refs, and keeps them within the limit.
+func addRefs(refs, more []Ref) []Ref {
+	for _, r := range more {
+		refs = addRef(refs, r)
+	}
+	return shorten(refs)
 }
 
 // shorten makes refs coarser until there are few enough.
@@ -254,19 +262,11 @@ func (s *Summary) Add(other *Summary, name string) {
 	s.Pause = max(s.Pause, other.Pause)
 	s.Effect = max(s.Effect, other.Effect)
 	s.Followed = s.Followed && other.Followed
-	for _, r := range other.Invokes {
-		s.Invokes = addRef(s.Invokes, r)
-	}
+	s.Invokes = addRefs(s.Invokes, other.Invokes)
 	for _, r := range other.Results {
 		s.Results = addResult(s.Results, r)
 	}
-	s.Query.Values = shorten(slices.Concat(s.Query.Values, other.Query.Values))
-	s.Query.Pools = shorten(slices.Concat(s.Query.Pools, other.Query.Pools))
-	for _, r := range other.Reads {
-		s.Reads = addRef(s.Reads, r)
-	}
-	for _, r := range other.Writes {
-		s.Writes = addRef(s.Writes, r)
-	}
-	s.Reads, s.Writes = shorten(s.Reads), shorten(s.Writes)
+	s.Query.Values = addRefs(s.Query.Values, other.Query.Values)
+	s.Query.Pools = addRefs(s.Query.Pools, other.Query.Pools)
+	s.Reads, s.Writes = addRefs(s.Reads, other.Reads), addRefs(s.Writes, other.Writes)
 }
