@@ -76,12 +76,13 @@ func (f *Finding) share(places []flow.Place) {
 	slices.SortStableFunc(places, func(a, b flow.Place) int { return len(a.Path) - len(b.Path) })
 	var kept []flow.Place
 	for _, p := range places {
-		switch {
-		case slices.ContainsFunc(kept, p.Overlaps):
-		case len(kept) < most:
-			kept, f.Shared = append(kept, p), append(f.Shared, p.String())
-		case f.Advice() == Together:
-			f.doubtful = true
+		if slices.ContainsFunc(kept, p.Overlaps) {
+			continue
 		}
+		if len(kept) == most {
+			f.doubtful = f.doubtful || f.Advice() == Together
+			return
+		}
+		kept, f.Shared = append(kept, p), append(f.Shared, p.String())
 	}
 }

@@ -216,7 +216,9 @@ func listOfOne(name string) {
 	}
 }
 
-type prompter interface{ Select(options ...string) string }
+type prompter interface {
+	Select(options ...string) string
+}
 
 func choosesEach(p prompter, ids []string) {
 	for _, id := range ids {
