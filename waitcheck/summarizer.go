@@ -1,10 +1,12 @@
 package waitcheck
 
 import (
+	"go/ast"
 	"go/build"
 	"go/types"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
@@ -41,10 +43,12 @@ func summarize(pass *analysis.Pass) (any, error) {
 	for _, f := range pass.AllObjectFacts() {
 		imported[f.Object] = &f.Fact.(*summaryFact).Summary
 	}
+	// report find does not load tests, whose transports, pools and stubs say nothing of the program.
+	isTest := func(file *ast.File) bool { return strings.HasSuffix(nameOf(pass, file), "_test.go") }
 	pkg := &unit.Package{
 		Types:   pass.Pkg,
 		Info:    pass.TypesInfo,
-		Files:   pass.Files,
+		Files:   slices.DeleteFunc(slices.Clone(pass.Files), isTest),
 		Library: pass.Module != nil && pass.Module.Version != "",
 	}
 	u := unit.New([]*unit.Package{pkg}, func(fn *types.Func) *flow.Summary { return imported[fn] })
@@ -55,6 +59,10 @@ func summarize(pass *analysis.Pass) (any, error) {
 }
 
 func isStandard(pass *analysis.Pass) bool {
-	file := pass.Fset.Position(pass.Files[0].Package).Filename
+	file := nameOf(pass, pass.Files[0])
 	return strings.HasPrefix(file, filepath.Join(build.Default.GOROOT, "src")+string(filepath.Separator))
+}
+
+func nameOf(pass *analysis.Pass, file *ast.File) string {
+	return pass.Fset.Position(file.Package).Filename
 }

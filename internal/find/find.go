@@ -22,7 +22,7 @@ import (
 func Check(fset *token.FileSet, u *unit.Unit, pkg *unit.Package) []Finding {
 	var all []Finding
 	for _, file := range pkg.Files {
-		if isGenerated(file) || isForTests(fset, file) {
+		if isGenerated(file) || isForTests(file) {
 			continue
 		}
 		silent := silencedLines(fset, file)
@@ -48,10 +48,9 @@ func isGenerated(file *ast.File) bool {
 	return ast.IsGenerated(file) && !strings.Contains(file.Comments[0].Text(), "by cmd/cgo")
 }
 
-// isForTests reports a file of tests, or of helpers for them.
-func isForTests(fset *token.FileSet, file *ast.File) bool {
-	return strings.HasSuffix(fset.Position(file.Package).Filename, "_test.go") ||
-		slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == `"testing"` })
+// isForTests reports a file of helpers for tests. The tests themselves are in no unit.
+func isForTests(file *ast.File) bool {
+	return slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == `"testing"` })
 }
 
 // functions yields the functions of a file, and the literals in its variables under the name of the variable.
