@@ -59,7 +59,8 @@ func fitsBatch(f *flow.Func, loop *flow.Block, waits []*flow.Step) bool {
 		}
 	}
 	// Code that the caller hands in may write what a later pass reads.
-	return queries < procedure && !slices.ContainsFunc(f.In(loop), (*flow.Step).CallsBack)
+	callsBack := func(s *flow.Step) bool { return s.CallsBack(loop) }
+	return queries < procedure && !slices.ContainsFunc(f.In(loop), callsBack)
 }
 
 // doubtsSequence reports whether the calls of group, in region, may be better left as they are.

@@ -8,6 +8,7 @@ package flow
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 
 	"github.com/waitbench/waitbench/internal/find/wait"
 )
@@ -78,8 +79,11 @@ type Step struct {
 	length  int  // of the literal that it assigns
 }
 
-// CallsBack reports whether s runs code that the function's caller chose, such as the body of a loop behind a yield.
-func (s *Step) CallsBack() bool { return len(s.invokes) > 0 }
+// CallsBack reports whether s runs code that was chosen outside loop, such as the body of a loop behind a yield.
+// A func that the pass got for itself, as cancel is, does not count.
+func (s *Step) CallsBack(loop *Block) bool {
+	return slices.ContainsFunc(s.invokes, func(v *types.Var) bool { return !loop.Declares(Place{Root: v}) })
+}
 
 // A Pause is waiting that is not for a request.
 type Pause uint8

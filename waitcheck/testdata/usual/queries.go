@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/waitbench/waitbench/waitcheck/testdata/api"
 )
@@ -85,4 +86,12 @@ func size(ctx context.Context, db querier, id string) (n int) {
 
 func transactionInContext(ctx context.Context, db *sql.DB) int {
 	return size(ctx, db, "a") + size(ctx, db, "b") + size(ctx, db, "c") + size(ctx, db, "d") + size(ctx, db, "e")
+}
+
+func timeoutForEach(ctx context.Context, db *sql.DB, ids []string) {
+	for _, id := range ids { // want `Batch them`
+		ctx, cancel := context.WithTimeout(ctx, time.Second)
+		fmt.Println(db.QueryRowContext(ctx, "SELECT size FROM items WHERE id = ?", id))
+		cancel()
+	}
 }
