@@ -186,3 +186,8 @@ func addResult(results []Result, r Result) []Result {
 	}
 	return append(results, r)
 }
+
+// isCopy reports whether place, which is r to a caller, is the function's own copy of an argument.
+func isCopy(place Place, r Ref) bool {
+	return r.Param != outside && len(place.Path) == 0 && !isReference(place.Root.Type())
+}

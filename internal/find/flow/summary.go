@@ -65,7 +65,7 @@ func (f *Func) summarize(lit *ast.FuncLit) *Summary {
 	guards := f.memoGuards()
 	s.Wait = f.wait(guards)
 	for _, l := range f.links {
-		if r, ok := f.ref(l.to, lit); ok {
+		if r, ok := f.ref(l.to, lit); ok && !isCopy(l.to, r) {
 			s.Results = addResult(s.Results, Result{l.part, r})
 		}
 	}

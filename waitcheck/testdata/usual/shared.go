@@ -197,3 +197,13 @@ func sharedBesideLock(t *tally, ids []string) {
 		t.show(id)
 	}
 }
+
+func (f filter) clone() *filter { return &f }
+
+func copyForEach(base filter, names []string) {
+	for _, name := range names { // want `a slot for each answer.$`
+		f := base.clone()
+		f.name = name
+		list(f)
+	}
+}
