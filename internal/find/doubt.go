@@ -20,10 +20,10 @@ func doubtsLoop(f *flow.Func, loop *flow.Block, waits []*flow.Step, advice Advic
 	switch {
 	case len(usual) == 0:
 		return true
-	case loop.Loop.Over == flow.Items && !slices.ContainsFunc(usual, usesItem):
-		return true // it repeats its calls on purpose
 	case advice == Batch:
 		return !fitsBatch(f, loop, waits)
+	case loop.Loop.Over == flow.Items && !slices.ContainsFunc(usual, usesItem):
+		return true // it repeats its calls on purpose
 	}
 	isAmbiguous := func(s *flow.Step) bool { // the item may only carry the pool that all of them share
 		values, pool := f.Varies(s, loop)

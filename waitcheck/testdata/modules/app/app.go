@@ -85,3 +85,10 @@ func throughSetter(c *sdk.Client, urls []string) {
 func oneOptions(options *sdk.Options) string {
 	return sdk.List("a", options) + sdk.List("b", options) // want `share options.Page, which is written`
 }
+
+func keyInRecord(t *sdk.Table, ids []string) {
+	for _, id := range ids { // want `Batch them`
+		record := struct{ ID, Name string }{ID: id}
+		t.First(&record)
+	}
+}

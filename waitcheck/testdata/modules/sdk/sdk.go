@@ -2,6 +2,7 @@
 package sdk
 
 import (
+	"database/sql"
 	"net/http"
 	"os"
 	"os/exec"
@@ -79,3 +80,7 @@ func List(url string, options *Options) string {
 	resp, _ := http.Get(url)
 	return resp.Status
 }
+
+type Table struct{ db *sql.DB }
+
+func (t *Table) First(record any) error { return t.db.QueryRow("SELECT * FROM items").Scan(record) }
