@@ -90,9 +90,15 @@ func (b *builder) isFilled(c *call, o operand, fills bool) bool {
 		return true
 	case !fills, variadic && c.callee.Wait.Waits():
 		return false
+	case c.callee.Wait.Service.IsQuery() && !isAny(param):
+		return false // it is the database, as in sqlx.Get(db, &row, text)
 	}
-	iface, _ := arg.Underlying().(*types.Interface)
-	return is[*types.Pointer](arg) || iface != nil && iface.Empty()
+	return is[*types.Pointer](arg) || isAny(arg)
+}
+
+func isAny(t types.Type) bool {
+	iface, ok := t.Underlying().(*types.Interface)
+	return ok && iface.Empty()
 }
 
 func takesContext(signature *types.Signature) bool {

@@ -92,3 +92,10 @@ func keyInRecord(t *sdk.Table, ids []string) {
 		t.First(&record)
 	}
 }
+
+func poolAsArgument(db *sql.DB, ids []string) {
+	for _, id := range ids { // want `Batch them`
+		var size int
+		sdk.Select(db, &size, "SELECT size FROM items WHERE id = ?", id)
+	}
+}

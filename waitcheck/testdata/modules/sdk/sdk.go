@@ -84,3 +84,11 @@ func List(url string, options *Options) string {
 type Table struct{ db *sql.DB }
 
 func (t *Table) First(record any) error { return t.db.QueryRow("SELECT * FROM items").Scan(record) }
+
+type Queryer interface {
+	QueryRow(text string, args ...any) *sql.Row
+}
+
+func Select(q Queryer, into any, text string, args ...any) error {
+	return q.QueryRow(text, args...).Scan(into)
+}
