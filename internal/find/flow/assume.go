@@ -84,8 +84,10 @@ func (b *builder) isFilled(c *call, o operand, fills bool) bool {
 	switch {
 	case !types.IsInterface(param):
 		// A typed pointer is a request's input, unless it is to something as plain as a slice or a number.
+		// An SDK takes even those for input, but GORM's Count answers in one.
 		pointer, ok := arg.Underlying().(*types.Pointer)
-		return ok && addressed(o.expr) != nil && !is[*types.Struct](pointer.Elem()) && !c.callee.Wait.Waits()
+		isPlain := ok && addressed(o.expr) != nil && !is[*types.Struct](pointer.Elem())
+		return isPlain && (!c.callee.Wait.Waits() || c.name == "Count")
 	case addressed(o.expr) != nil:
 		return true
 	case !fills, variadic && c.callee.Wait.Waits():

@@ -99,3 +99,14 @@ func poolAsArgument(db *sql.DB, ids []string) {
 		sdk.Select(db, &size, "SELECT size FROM items WHERE id = ?", id)
 	}
 }
+
+func firstFree(t *sdk.Table, names []string) string {
+	for _, name := range names {
+		var n int
+		t.Count(name, &n)
+		if n == 0 {
+			return name
+		}
+	}
+	return ""
+}

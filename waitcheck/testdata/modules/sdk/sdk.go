@@ -92,3 +92,7 @@ type Queryer interface {
 func Select(q Queryer, into any, text string, args ...any) error {
 	return q.QueryRow(text, args...).Scan(into)
 }
+
+func (t *Table) Count(name string, n *int) error {
+	return t.db.QueryRow("SELECT count(*) FROM items WHERE name = ?", name).Scan(n)
+}
