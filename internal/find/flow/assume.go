@@ -44,6 +44,9 @@ func (b *builder) assumeEffects(step *Step, c *call, clues wait.Clues) {
 			if c.pkg() == "sync/atomic" || c.pkg() == "fmt" && strings.HasPrefix(verb, "fprint") {
 				mode = Kept
 			}
+			if c.name == "Scan" && !step.Wait.Waits() && !indirect {
+				mode = Replace // each row overwrites the variables
+			}
 		}
 		step.Writes = append(step.Writes, b.writesThrough(o, c.callee)...)
 		if reads {

@@ -95,3 +95,11 @@ func timeoutForEach(ctx context.Context, db *sql.DB, ids []string) {
 		cancel()
 	}
 }
+
+func oneVariableForAllRows(s *api.Store, rows *sql.Rows) {
+	var id string
+	for rows.Next() { // want `Batch them`
+		rows.Scan(&id)
+		fmt.Println(s.Size(id))
+	}
+}
