@@ -40,9 +40,6 @@ const procedure = 10
 
 // fitsBatch reports whether the passes are shown to ask one database the same questions, about their own values.
 func fitsBatch(f *flow.Func, loop *flow.Block, waits []*flow.Step) bool {
-	if loop.Loop.Over == flow.Items && loop.Loop.Count > 0 {
-		return false // a fixed list is mostly of different statements or tables
-	}
 	queries := 0
 	for _, s := range waits {
 		queries += 1 + s.Wait.More

@@ -103,3 +103,9 @@ func oneVariableForAllRows(s *api.Store, rows *sql.Rows) {
 		fmt.Println(s.Size(id))
 	}
 }
+
+func fixedValues(s *api.Store) {
+	for _, id := range []string{"a", "b", "c"} { // want `3 passes take 3 rounds; as a batch they would take 1`
+		fmt.Println(s.Size(id))
+	}
+}
