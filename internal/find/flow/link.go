@@ -189,5 +189,9 @@ func addResult(results []Result, r Result) []Result {
 
 // isCopy reports whether place, which is r to a caller, is the function's own copy of an argument.
 func isCopy(place Place, r Ref) bool {
-	return r.Param != outside && len(place.Path) == 0 && !isReference(place.Root.Type())
+	if r.Param == outside || len(place.Path) > 0 {
+		return false
+	}
+	_, isGeneric := place.Root.Type().(*types.TypeParam) // as in func ptr[T any](v T) *T
+	return isGeneric || !isReference(place.Root.Type())
 }

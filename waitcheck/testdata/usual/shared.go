@@ -207,3 +207,13 @@ func copyForEach(base filter, names []string) {
 		list(f)
 	}
 }
+
+func ptr[T any](v T) *T { return &v }
+
+func genericCopyForEach(base filter, names []string) {
+	for _, name := range names { // want `a slot for each answer.$`
+		f := ptr(base)
+		f.name = name
+		list(f)
+	}
+}
