@@ -29,7 +29,9 @@ func Check(fset *token.FileSet, u *unit.Unit, pkg *unit.Package) []Finding {
 		for name, f := range functions(u, pkg.Info, file) {
 			for _, finding := range inFunc(f) {
 				finding.Function = name
-				finding.doubtful = finding.doubtful || u.HasOneConnection() && finding.needsConnections()
+				if u.HasOneConnection() && finding.needsConnections() {
+					finding.doubt = oneConnection
+				}
 				if finding.wait().Service == wait.HTTP {
 					finding.Shared = append(finding.Shared, u.TransportState()...)
 				}

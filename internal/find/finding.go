@@ -50,7 +50,7 @@ type Finding struct {
 	awaits      bool // the calls are awaits of package loop
 	conditional bool // not every run makes the calls
 	apart       bool // each pass of a loop has a database of its own
-	doubtful    bool // the analysis cannot vouch for it
+	doubt       doubt
 }
 
 // A Call is one of the waiting calls of a finding.
@@ -121,7 +121,7 @@ const fewQueries = 4
 // a few quick queries, and what is doubtful.
 func (f *Finding) IsMinor() bool {
 	slow := len(slices.DeleteFunc(slices.Clone(f.Calls), func(c Call) bool { return c.Wait.Service.IsQuery() }))
-	return f.doubtful || f.Writes() || f.Kind == Sequence && slow < 2 && len(f.Calls) <= fewQueries
+	return f.doubt != noDoubt || f.Writes() || f.Kind == Sequence && slow < 2 && len(f.Calls) <= fewQueries
 }
 
 // usualTime is a rough time for a wait, in milliseconds. Only the proportions matter.

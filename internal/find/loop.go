@@ -101,7 +101,7 @@ func loopFinding(f *flow.Func, loop *flow.Block, waits []*flow.Step) Finding {
 		_, pool := f.Varies(s, loop)
 		return pool
 	})
-	finding.doubtful = doubtsLoop(f, loop, waits, finding.Advice())
+	finding.doubt = doubtOfLoop(f, loop, waits, finding.Advice())
 	finding.share(sharedByPasses(f, loop, waits))
 	changes := slices.ContainsFunc(f.In(loop), func(s *flow.Step) bool { return s.Opaque || makesUp(s, loop) })
 	givesUp := slices.ContainsFunc(f.In(loop), func(s *flow.Step) bool { return s.Exit != nil && s.Exit.Ends(loop) })

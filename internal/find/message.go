@@ -46,8 +46,11 @@ func (f *Finding) Message(limit int) Message {
 	for _, c := range f.Calls {
 		m.Paths = append(m.Paths, fmt.Sprintf("line %d: %s", c.Line, pathOf(c)))
 	}
+	if f.doubt != noDoubt {
+		m.Caution = fmt.Sprintf("This is doubtful: %s. ", f.doubt)
+	}
 	if f.Writes() {
-		m.Caution = "The calls may write, so check first that their order does not matter. "
+		m.Caution += "The calls may write, so check first that their order does not matter. "
 	}
 	if len(f.Shared) > 0 && f.Advice() == Together {
 		m.Caution += fmt.Sprintf("The calls share %s, which is written: give each its own, or they will race.",

@@ -18,7 +18,7 @@ func sequences(f *flow.Func) []Finding {
 			finding := newFinding(Sequence, calls[0].Node.Pos(), calls)
 			inOtherBlock := func(s *flow.Step) bool { return s.Block != calls[0].Block }
 			finding.conditional = slices.ContainsFunc(calls, inOtherBlock)
-			finding.doubtful = doubtsSequence(f, region, calls)
+			finding.doubt = doubtOfSequence(f, region, calls)
 			finding.share(sharedByCalls(f, region, calls))
 			found = append(found, finding)
 		}

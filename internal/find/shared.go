@@ -1,6 +1,7 @@
 package find
 
 import (
+	"cmp"
 	"go/ast"
 	"slices"
 
@@ -49,14 +50,14 @@ func sharedByPasses(f *flow.Func, loop *flow.Block, waits []*flow.Step) []flow.P
 			}
 		}
 	}
-	return append(shared, rewritten(f, loop)...)
+	return slices.Concat(shared, rewritten(f, loop), f.Scratch(loop))
 }
 
 // rewritten returns what a call in loop reads as an earlier pass left it, and writes again.
 func rewritten(f *flow.Func, loop *flow.Block) []flow.Place {
 	var places []flow.Place
 	for _, s := range f.In(loop) {
-		if _, isCall := s.Node.(*ast.CallExpr); !isCall || s.Wait.Waits() {
+		if _, isCall := s.Node.(*ast.CallExpr); !isCall || s.Wait.Waits() || flow.Leaves(s, loop) {
 			continue
 		}
 		for _, w := range s.Writes {
@@ -80,7 +81,9 @@ func (f *Finding) share(places []flow.Place) {
 			continue
 		}
 		if len(kept) == most {
-			f.doubtful = f.doubtful || f.Advice() == Together
+			if f.Advice() == Together {
+				f.doubt = cmp.Or(f.doubt, entangled)
+			}
 			return
 		}
 		kept, f.Shared = append(kept, p), append(f.Shared, p.String())

@@ -58,6 +58,7 @@ func (b *builder) call(e *ast.CallExpr) value {
 	b.runArguments(step, c)
 	b.noteCall(step, c)
 	b.noteResults(c)
+	b.noteText(e, b.textsOf(c, clues))
 
 	if step.Wait.Waits() {
 		step.Wait = step.Wait.Given(clues)

@@ -263,6 +263,28 @@ type inputsKey struct {
 // Uses reports whether s reads or writes any part of place.
 func (s *Step) Uses(place Place) bool { return overlapsAny(place, s.Reads) || s.writes(place) }
 
+// Scratch returns the variables from outside loop that a pass sets, and then reads. Errors are left out.
+func (f *Func) Scratch(loop *Block) []Place {
+	var places []Place
+	for _, reader := range f.In(loop) {
+		for _, read := range reader.Reads {
+			if loop.Declares(read) || read.Root != nil && isError(read.Root.Type()) {
+				continue
+			}
+			for _, writer := range newSearch(reader, read).back(f.writers[read.Root], loop.first) {
+				for _, w := range writer.Writes {
+					isWhole := len(w.Path) == 0 || w.Root == nil && len(w.Path) == 1
+					sets := (w.Mode == Replace || w.Mode == Assumed) && !overlapsAny(w.Place, writer.Reads)
+					if isWhole && sets && w.Overlaps(read) {
+						places = append(places, w.Place)
+					}
+				}
+			}
+		}
+	}
+	return places
+}
+
 // AlsoKeeps reports whether s writes the same field of a client as w, by any way from the same variable.
 // The services of an SDK, as in c.Users and c.Teams, each point back to the one client.
 func (s *Step) AlsoKeeps(w Write) bool {

@@ -120,12 +120,17 @@ func (b *builder) binary(e *ast.BinaryExpr) value {
 	v := value{reads: left.reads, clues: left.clues}
 	if e.Op == token.LAND || e.Op == token.LOR {
 		test := b.add(&Step{Node: e.X, Reads: left.reads})
-		b.inside(&Block{Stmt: e, Test: test, Cond: e.X, Negated: e.Op == token.LOR}, func() { v.add(b.eval(e.Y)) })
+		right := &Block{Stmt: e, Test: test, Cond: e.X, Negated: e.Op == token.LOR}
+		right.matches = b.meansMatch(e.X, e.Op == token.LAND)
+		b.inside(right, func() { v.add(b.eval(e.Y)) })
 	} else {
 		v.add(b.eval(e.Y))
 	}
 	if e.Op != token.ADD {
 		v.clues = 0 // to compare with "POST" is not to send it
+	}
+	if v.clues.HasSelect() {
+		b.noteText(e, v.reads)
 	}
 	return v
 }

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"go/ast"
 	"go/types"
 	"slices"
 
@@ -13,13 +14,14 @@ import (
 type Query[T Place | Ref] struct {
 	Values []T // which they look for, as opposed to the text of the statement
 	Pools  []T // which they are sent to
+	Texts  []T // which are written into the statement
 }
 
 // queryOf returns what the queries of c are made from.
 func (b *builder) queryOf(c *call) Query[Place] {
 	var q Query[Place]
 	if c.callee.Followed {
-		q = Query[Place]{b.placesOf(c, c.callee.Query.Values), b.placesOf(c, c.callee.Query.Pools)}
+		q.Values, q.Pools = b.placesOf(c, c.callee.Query.Values), b.placesOf(c, c.callee.Query.Pools)
 	}
 	for _, o := range c.operands {
 		switch {
@@ -33,6 +35,27 @@ func (b *builder) queryOf(c *call) Query[Place] {
 		}
 	}
 	return q
+}
+
+// textsOf returns what c, whose operands have the clues, writes into a statement.
+func (b *builder) textsOf(c *call, clues wait.Clues) []Place {
+	if c.name != "Sprintf" || !clues.HasSelect() {
+		return b.placesOf(c, c.callee.Query.Texts)
+	}
+	var texts []Place
+	for _, o := range c.operands {
+		if t, ok := b.typeOf(o.expr).Underlying().(*types.Basic); !ok || t.Info()&types.IsNumeric == 0 {
+			texts = append(texts, o.reads...)
+		}
+	}
+	return texts
+}
+
+// noteText records that n writes the places into a statement.
+func (b *builder) noteText(n ast.Node, places []Place) {
+	if len(places) > 0 {
+		b.add(&Step{Node: n, query: Query[Place]{Texts: places}})
+	}
 }
 
 // isStatement reports whether o is the text in a call such as Query(text, values...).
@@ -69,6 +92,7 @@ func (f *Func) origins(given func(*Step) []Place) []Place {
 	seen := make(map[*Step]bool)
 	var follow func(*Step, []Place)
 	follow = func(reader *Step, reads []Place) {
+		reads = contents(reads)
 		all = append(all, reads...)
 		for _, writer := range f.writersOf(reader, reads) {
 			if !seen[writer] {
@@ -88,8 +112,19 @@ func (f *Func) Varies(s *Step, loop *Block) (values, pool bool) {
 	return f.hasItem(s, s.query.Values, loop.Loop), f.hasItem(s, s.query.Pools, loop.Loop)
 }
 
+// VariesText reports whether the item of loop goes into the text of a statement.
+func (f *Func) VariesText(loop *Block) bool {
+	return slices.ContainsFunc(f.In(loop), func(s *Step) bool { return f.hasItem(s, s.query.Texts, loop.Loop) })
+}
+
+// contents leaves out the lengths, from which a statement gets only its placeholders.
+func contents(places []Place) []Place {
+	return slices.DeleteFunc(slices.Clone(places), func(p Place) bool { return slices.Contains(p.Path, length) })
+}
+
 // hasItem reports whether the item of loop goes into one of the places that reader reads.
 func (f *Func) hasItem(reader *Step, reads []Place, loop *Loop) bool {
+	reads = contents(reads)
 	if slices.ContainsFunc(reads, func(p Place) bool { return overlapsAny(p, loop.from) }) {
 		return true
 	}

@@ -71,6 +71,7 @@ func (f *Func) summarize(lit *ast.FuncLit) *Summary {
 	}
 	s.Query.Values = f.refs(f.origins(func(step *Step) []Place { return step.query.Values }), lit)
 	s.Query.Pools = f.refs(f.origins(func(step *Step) []Place { return step.query.Pools }), lit)
+	s.Query.Texts = f.refs(f.origins(func(step *Step) []Place { return step.query.Texts }), lit)
 	var used []Ref // the reads so far, but for those that only copy a pointer
 	for _, step := range f.Steps {
 		s.Pause = max(s.Pause, f.pauseOutside(step, s.Wait))
@@ -268,5 +269,6 @@ func (s *Summary) Add(other *Summary, name string) {
 	}
 	s.Query.Values = addRefs(s.Query.Values, other.Query.Values)
 	s.Query.Pools = addRefs(s.Query.Pools, other.Query.Pools)
+	s.Query.Texts = addRefs(s.Query.Texts, other.Query.Texts)
 	s.Reads, s.Writes = addRefs(s.Reads, other.Reads), addRefs(s.Writes, other.Writes)
 }

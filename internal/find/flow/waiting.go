@@ -47,6 +47,7 @@ func (f *Func) wait(guards []memoGuard) wait.Wait {
 		all = passedOn // the caller's request is what matters, and not the token that is fetched for it
 	}
 	steps = slices.DeleteFunc(steps, f.isCached)
+	all.Seldom = all.Waits() && !slices.ContainsFunc(steps, func(s *Step) bool { return !s.Wait.Seldom })
 	all.Sometimes = all.Waits() && !isUsual(steps)
 	all.Unproven = slices.ContainsFunc(steps, func(s *Step) bool {
 		return (s.locked || s.Wait.Unproven) && isUsual([]*Step{s})

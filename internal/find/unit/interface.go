@@ -10,7 +10,7 @@ import (
 )
 
 // A call that may go to many functions waits if one in rare of them does. Where few of many plug-ins wait, it most
-// likely does not.
+// likely does not. Where fewer than half do, it seldom does.
 const rare = 3
 
 type methodKey struct {
@@ -82,6 +82,7 @@ func (u *Unit) merge(fn *types.Func, methods []*types.Func) *flow.Summary {
 		}
 		merged.Add(s, wait.Name(m))
 	}
+	merged.Wait.Seldom = merged.Wait.Seldom || 2*waiting < known
 	if waiting*rare < known {
 		merged.Wait = wait.Wait{}
 	}
@@ -150,7 +151,7 @@ func implements(t *types.Named, iface *types.Interface) bool {
 type typeIndex map[string][]*types.Named
 
 // standIn matches the names of types and packages that are not the real thing.
-var standIn = regexp.MustCompile(`(?i:mock|fake|stub|noop|dummy|unimplemented)|^[nN]op[A-Z]`)
+var standIn = regexp.MustCompile(`(?i:mock|fake|stub|noop|dummy|dryrun|unimplemented)|^[nN]op[A-Z]`)
 
 func (u *Unit) typesOf(pkg *types.Package) typeIndex {
 	index, ok := u.types[pkg]

@@ -7,6 +7,7 @@ package unit
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 
 	"github.com/waitbench/waitbench/internal/find/flow"
 	"github.com/waitbench/waitbench/internal/find/wait"
@@ -136,11 +137,24 @@ func (u *Unit) declared(fn *types.Func) *flow.Summary {
 	owner := wait.Name(fn)
 	s.Wait = s.Wait.Inside(owner, fn.Name())
 	s.Promise.Wait = s.Promise.Wait.Inside(owner, fn.Name())
+	if s.Wait.Access == wait.Read && isCommand(fn) {
+		s.Wait.Access, s.Wait.Sure = wait.Unknown, false // some services take their writes by GET
+	}
 	if d.pkg.Library {
 		s = asLibrary(s, fn)
 	}
 	u.summaries[fn] = s
 	return s
+}
+
+// isCommand reports a function that is named for a change, and returns no answer.
+func isCommand(fn *types.Func) bool {
+	for result := range fn.Signature().Results().Variables() {
+		if result.Type().String() != "error" {
+			return false
+		}
+	}
+	return slices.Contains([]string{"create", "modify", "delete", "remove"}, wait.FirstWord(fn.Name()))
 }
 
 // asLibrary leaves out what a user of a library has no need to know.
@@ -150,6 +164,7 @@ func asLibrary(s *flow.Summary, fn *types.Func) *flow.Summary {
 	// and dials only when it has no connection.
 	s.Wait.More, s.Wait.Pages = 0, false
 	s.Wait.Sometimes = s.Wait.Sometimes && (s.Wait.Service == wait.Subprocess || s.Wait.Service == wait.Socket)
+	s.Wait.Seldom = s.Wait.Seldom && !s.Wait.Service.IsQuery() // the cache of an ORM is off unless it is asked for
 	if n := len(s.Wait.Path); n > 1 {
 		s.Wait.Path = s.Wait.Path[n-1:]
 	}

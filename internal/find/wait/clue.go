@@ -31,6 +31,9 @@ const (
 
 func (c Clues) has(clue Clues) bool { return c&clue != 0 }
 
+// HasSelect reports whether the value has a part of a statement of SQL that reads.
+func (c Clues) HasSelect() bool { return c.has(sqlRead) }
+
 // As returns the clues of a value that is asserted to be a t.
 func (c Clues) As(t types.Type) Clues {
 	if !c.has(FromContext) {

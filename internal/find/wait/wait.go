@@ -48,6 +48,8 @@ type Wait struct {
 	Pages bool
 	// Sometimes reports that the call waits only in some of its branches.
 	Sometimes bool
+	// Seldom reports that it waits only for what a cache lacks, or in a minority of an interface's implementations.
+	Seldom bool
 	// Unproven reports that two such calls may be unable to overlap: they hold a lock as they wait, or
 	// they go through a func value, of which it is not known what it changes.
 	Unproven bool
@@ -85,6 +87,7 @@ func (w Wait) And(v Wait) Wait {
 	both.Unproven = w.Unproven || v.Unproven
 	both.Pages = w.Pages || v.Pages
 	both.Sometimes = w.Sometimes && v.Sometimes
+	both.Seldom = w.Seldom && v.Seldom
 	return both
 }
 

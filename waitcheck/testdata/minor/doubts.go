@@ -3,6 +3,7 @@ package minor
 import (
 	"database/sql"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"strings"
@@ -299,5 +300,118 @@ type crowded struct {
 func sharesMuch(c *api.Client, r *crowded, ids []string) {
 	for _, id := range ids { // want `share r.id and r.owner and r.next,`
 		r.load(c, id)
+	}
+}
+
+func picksOnTheRight(c *api.Client, ids []string, sought string) (found bool) {
+	for _, id := range ids { // want `doubtful: few passes may wait`
+		found = id == sought && show(c, id) > 0
+	}
+	return found
+}
+
+type bridge interface{ Status(id string) string }
+
+type (
+	remote struct{ c *api.Client }
+	local  struct{}
+	silent struct{}
+)
+
+func (r remote) Status(id string) string {
+	item, _ := r.c.Item(id)
+	return item.Owner
+}
+
+func (local) Status(string) string  { return "here" }
+func (silent) Status(string) string { return "" }
+
+func oneInThree(b bridge, ids []string) {
+	fmt.Println(b.Status("a"), b.Status("b")) // want `doubtful: the calls may not all be made`
+	for _, id := range ids {                  // want `doubtful: few passes may wait`
+		fmt.Println(b.Status(id))
+	}
+}
+
+func monitors(c *api.Client, host string) {
+	addresses, err := net.LookupHost(host) // want `doubtful: one call may admit the rest`
+	if err != nil {
+		return
+	}
+	item, _ := c.Item(host)
+	fmt.Println(addresses, item)
+}
+
+func maxOf(column string) string {
+	return fmt.Sprintf("SELECT max(%s) FROM items WHERE size > ?", column)
+}
+
+func itemInTextAndValues(s *api.Store, items []api.Item) {
+	for _, item := range items { // want `doubtful: the queries differ`
+		fmt.Println(s.One(maxOf(item.ID), item.Size))
+	}
+	for _, item := range items { // want `doubtful: the queries differ`
+		fmt.Println(s.One("SELECT count(*) FROM "+item.ID+" WHERE size > ?", item.Size))
+	}
+}
+
+func longPass(c *api.Client, items []api.Item) {
+	for _, item := range items { // want `doubtful: a pass is long`
+		if item.ID == "" {
+			continue
+		}
+		if item.Ready {
+			continue
+		}
+		name, version, _ := strings.Cut(item.ID, "@")
+		group, base, _ := strings.Cut(name, "/")
+		major, minor, _ := strings.Cut(version, ".")
+		if major == "" {
+			major = "0"
+		}
+		if minor == "" {
+			minor = "0"
+		}
+		if base == "" {
+			group, base = "main", group
+		}
+		found, err := c.Item(base)
+		if err != nil {
+			fmt.Println(err)
+			continue
+		}
+		fmt.Println(group, major, minor, found)
+	}
+}
+
+func createRecord(c *api.Client, name string) error {
+	_, err := c.Item("create?name=" + name)
+	return err
+}
+
+func writesByGet(c *api.Client, names []string) {
+	for _, name := range names { // want `The calls may write`
+		createRecord(c, name)
+	}
+}
+
+type functions interface{ Drop(id string) error }
+
+type dryRun struct{ functions }
+
+func (dryRun) Drop(string) error { return nil }
+
+type (
+	dryRunQuietly struct{}
+	dryRunLoudly  struct{}
+)
+
+func (dryRunQuietly) Drop(string) error { return nil }
+func (dryRunLoudly) Drop(string) error  { return nil }
+func (r remote) Drop(id string) error   { return r.c.Remove(id) }
+
+func besideDryRuns(f functions, ids []string) {
+	for _, id := range ids { // want `each answer. The calls may write`
+		f.Drop(id)
 	}
 }

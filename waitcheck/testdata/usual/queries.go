@@ -109,3 +109,10 @@ func fixedValues(s *api.Store) {
 		fmt.Println(s.Size(id))
 	}
 }
+
+func placeholders(s *api.Store, items []api.Item) {
+	for _, item := range items { // want `Batch them`
+		args := []any{item.ID}
+		fmt.Println(s.One("SELECT size FROM items WHERE id = $"+fmt.Sprint(len(args)), args...))
+	}
+}

@@ -217,3 +217,17 @@ func genericCopyForEach(base filter, names []string) {
 		list(f)
 	}
 }
+
+var prefix string
+
+func scratchVariables(ids []string) (err error) {
+	var item api.Item
+	for _, id := range ids { // want `share item and usual.prefix, which`
+		prefix = id + ":"
+		if item, err = c.Item(id); err != nil {
+			return err
+		}
+		println(prefix, item.Size)
+	}
+	return nil
+}

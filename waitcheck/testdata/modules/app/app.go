@@ -110,3 +110,17 @@ func firstFree(t *sdk.Table, names []string) string {
 	}
 	return ""
 }
+
+// Both are doubtful, and so not shown.
+func cachedInLibrary(d *sdk.Directory, ids []string) {
+	println(d.Name("a"), d.Name("b"))
+	for _, id := range ids {
+		println(d.Name(id))
+	}
+}
+
+func optionalCache(s *sdk.Session, ids []string) {
+	for _, id := range ids { // want `Batch them`
+		println(s.Size(id))
+	}
+}

@@ -96,3 +96,30 @@ func Select(q Queryer, into any, text string, args ...any) error {
 func (t *Table) Count(name string, n *int) error {
 	return t.db.QueryRow("SELECT count(*) FROM items WHERE name = ?", name).Scan(n)
 }
+
+type Directory struct{ names map[string]string }
+
+func (d *Directory) Name(id string) string {
+	if name, ok := d.names[id]; ok {
+		return name
+	}
+	resp, _ := http.Get(id)
+	d.names[id] = resp.Status
+	return resp.Status
+}
+
+type Session struct {
+	db    *sql.DB
+	cache map[string]int
+}
+
+func (s *Session) Size(id string) (size int) {
+	if size, ok := s.cache[id]; ok {
+		return size
+	}
+	s.db.QueryRow("SELECT size FROM items WHERE id = ?", id).Scan(&size)
+	if s.cache != nil {
+		s.cache[id] = size
+	}
+	return size
+}
