@@ -104,12 +104,12 @@ func doubtOfBatch(f *flow.Func, loop *flow.Block, waits []*flow.Step) doubt {
 // doubtOfSequence returns why the calls of group, in region, may be better left as they are.
 func doubtOfSequence(f *flow.Func, region *flow.Block, group []*flow.Step) doubt {
 	between := f.Steps[group[0].Index : group[len(group)-1].Index+1]
-	prints := func(s *flow.Step) bool { return s.Effect == flow.OnOutput }
+	leavesTraces := func(s *flow.Step) bool { return s.Effect != flow.NoEffect }
 	usual := slices.DeleteFunc(slices.Clone(group), func(s *flow.Step) bool { return s.Wait.Seldom })
 	switch {
 	case f.Task, region.Receives():
 		return overlapped // by as many as someone chose
-	case hasEffect(between, group), slices.ContainsFunc(group, prints):
+	case hasEffect(between, group), slices.ContainsFunc(group, leavesTraces):
 		return localOrder
 	case slices.ContainsFunc(group, isUnproven):
 		return cannotOverlap

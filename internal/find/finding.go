@@ -120,7 +120,9 @@ const fewQueries = 4
 // IsMinor reports a finding that is shown only on request: writes, whose order may matter,
 // a few quick queries, and what is doubtful.
 func (f *Finding) IsMinor() bool {
-	slow := len(slices.DeleteFunc(slices.Clone(f.Calls), func(c Call) bool { return c.Wait.Service.IsQuery() }))
+	remote := f.wait().Service > wait.Subprocess
+	isQuick := func(c Call) bool { return c.Wait.Service.IsQuery() || remote && c.Wait.Service == wait.Subprocess }
+	slow := len(slices.DeleteFunc(slices.Clone(f.Calls), isQuick))
 	return f.doubt != noDoubt || f.Writes() || f.Kind == Sequence && slow < 2 && len(f.Calls) <= fewQueries
 }
 

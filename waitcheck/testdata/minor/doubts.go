@@ -397,10 +397,6 @@ func writesByGet(c *api.Client, names []string) {
 
 type functions interface{ Drop(id string) error }
 
-type dryRun struct{ functions }
-
-func (dryRun) Drop(string) error { return nil }
-
 type (
 	dryRunQuietly struct{}
 	dryRunLoudly  struct{}
@@ -414,4 +410,14 @@ func besideDryRuns(f functions, ids []string) {
 	for _, id := range ids { // want `each answer. The calls may write`
 		f.Drop(id)
 	}
+}
+
+func download(c *api.Client, id string) int {
+	item, _ := c.Item(id)
+	os.WriteFile(id, []byte(item.Owner), 0o600)
+	return item.Size
+}
+
+func writesFiles(c *api.Client) int {
+	return download(c, "a") + download(c, "b") // want `doubtful: their order may matter`
 }

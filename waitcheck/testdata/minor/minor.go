@@ -75,3 +75,8 @@ func seldomWaits(c *api.Client, names []string) {
 		fmt.Println(resolve(c, name))
 	}
 }
+
+func requestBesideSubprocess(c *api.Client) {
+	item, _ := c.Item("a") // want `2 requests`
+	fmt.Println(item, git("rev-parse", "HEAD"))
+}
