@@ -63,7 +63,7 @@ func parseDump(dump, bubble string) ([]goroutine, error) {
 		gs = append(gs, g)
 	}
 	if len(gs) == 0 {
-		return nil, dumpError("it shows no goroutine of the run")
+		return nil, errNoGoroutines
 	}
 	return gs, nil
 }
@@ -128,6 +128,8 @@ func parentOf(entry string) int {
 	id, _ := strconv.Atoi(m[1])
 	return id
 }
+
+var errNoGoroutines = dumpError("it shows no goroutine of the run")
 
 func dumpError(detail string) error {
 	return fmt.Errorf("cannot understand the stack dump of %s: %s.\n"+

@@ -1,6 +1,7 @@
 package waittest
 
 import (
+	"errors"
 	"slices"
 	"time"
 )
@@ -55,6 +56,9 @@ func (w *watchdog) check() error {
 	}
 
 	gs, err := goroutinesIn(w.e.bubble)
+	if errors.Is(err, errNoGoroutines) && w.e.returned.Load() {
+		return nil // the run has just ended
+	}
 	if err != nil {
 		return err
 	}
@@ -68,7 +72,7 @@ func (w *watchdog) check() error {
 	if slices.ContainsFunc(busy, readsClock) {
 		w.spinning++
 	}
-	if w.e.returned.Load() {
+	if w.e.returned.Load() && !slices.ContainsFunc(busy, makesResult) {
 		w.leftover++
 	}
 
@@ -82,6 +86,9 @@ func (w *watchdog) check() error {
 	}
 	return nil
 }
+
+// makesResult reports whether g sums up the waits, which for millions takes seconds.
+func makesResult(g goroutine) bool { return g.calls(thisPackage + ".(*Env).result") }
 
 func readsClock(g goroutine) bool {
 	return g.calls("time.Now") || g.calls("time.Since") || g.calls("time.Until")
