@@ -46,6 +46,7 @@ func (b *builder) call(e *ast.CallExpr) value {
 	}
 
 	step := &Step{Node: e, Wait: c.callee.Wait, Pause: b.pause(c), Effect: c.effect()}
+	b.delegate(step, c)
 	clues := b.ambient
 	for _, o := range c.operands {
 		clues |= o.clues

@@ -77,6 +77,8 @@ type Step struct {
 	judges  bool // it is a call that makes an error of its arguments, and nothing else
 	fails   bool // it assigns an error that cannot be nil
 	length  int  // of the literal that it assigns
+
+	delegations []delegation // if it waits only in those
 }
 
 // CallsBack reports whether s runs code that was chosen outside loop, such as the body of a loop behind a yield.

@@ -22,6 +22,8 @@ type Summary struct {
 	Clues wait.Clues
 	// Invokes has the func values that it calls before it returns.
 	Invokes []Ref
+	// Delegates has the methods of its parameters in which it waits, if it waits nowhere else.
+	Delegates []Method
 	// Results has what its first result points to.
 	Results []Result
 	// Query has what its queries are made from.
@@ -63,7 +65,7 @@ func (f *Func) Summary() *Summary { return f.summarize(nil) }
 func (f *Func) summarize(lit *ast.FuncLit) *Summary {
 	s := &Summary{Promise: f.promised, Clues: f.results &^ wait.Transaction, Followed: true}
 	guards := f.memoGuards()
-	s.Wait = f.wait(guards)
+	s.Wait, s.Delegates = f.wait(guards), f.delegates(lit)
 	for _, l := range f.links {
 		if r, ok := f.ref(l.to, lit); ok && !isCopy(l.to, r) {
 			s.Results = addResult(s.Results, Result{l.part, r})
