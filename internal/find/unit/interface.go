@@ -25,11 +25,86 @@ func (u *Unit) abstract(fn *types.Func, receiver types.Type) *flow.Summary {
 	if !w.Waits() {
 		return s
 	}
+	if pkg, name := wait.TypeName(fn.Signature().Recv().Type()); w.Service == wait.HTTP {
+		w.Behind = wait.Method{Package: pkg, Interface: name, Name: fn.Name()}
+	}
 	shaped := &flow.Summary{Wait: w}
 	if s != nil && w.Service == wait.HTTP {
 		shaped.Writes = s.Opaque(fn).Writes
 	}
-	return shaped
+	return u.withClient(shaped)
+}
+
+// withClient returns s with what the unit knows of the client behind its wait.
+// A library's resources often lie in a package that cannot see that client.
+func (u *Unit) withClient(s *flow.Summary) *flow.Summary {
+	if s == nil || s.Wait.Behind.Interface == "" || !u.takesTurns(s.Wait.Behind) {
+		return s
+	}
+	locked := *s
+	locked.Wait.Unproven = true
+	return &locked
+}
+
+// takesTurns reports whether all the implementations of m in sight that wait may be unable to overlap.
+func (u *Unit) takesTurns(m wait.Method) bool {
+	if turns, ok := u.turns[m]; ok {
+		return turns
+	}
+	u.turns[m] = false // ends a recursion
+	var own []*types.Package
+	for _, pkg := range u.packages {
+		own = append(own, pkg.Types)
+	}
+	inSight := withImports(own)
+	iface, fn := lookUp(withImports(inSight), m)
+	if fn == nil {
+		return false
+	}
+	turns := false
+	for _, method := range u.implementationsIn(inSight, iface, fn) {
+		if s := u.Func(method, method.Signature().Recv().Type()); s != nil && s.Wait.Waits() {
+			if !s.Wait.Unproven {
+				return false
+			}
+			turns = true
+		}
+	}
+	u.turns[m] = turns
+	return turns
+}
+
+// lookUp returns nil for a method that is in none of the packages.
+func lookUp(packages []*types.Package, m wait.Method) (*types.Interface, *types.Func) {
+	i := slices.IndexFunc(packages, func(pkg *types.Package) bool { return pkg.Path() == m.Package })
+	if i < 0 {
+		return nil, nil
+	}
+	named := packages[i].Scope().Lookup(m.Interface)
+	if named == nil || !types.IsInterface(named.Type()) {
+		return nil, nil
+	}
+	obj, _, _ := types.LookupFieldOrMethod(named.Type(), false, packages[i], m.Name)
+	fn, _ := obj.(*types.Func)
+	return named.Type().Underlying().(*types.Interface), fn
+}
+
+// withImports returns the packages, and then those that they import.
+func withImports(packages []*types.Package) []*types.Package {
+	all := slices.Clone(packages)
+	seen := make(map[*types.Package]bool)
+	for _, pkg := range packages {
+		seen[pkg] = true
+	}
+	for _, pkg := range packages {
+		for _, imported := range pkg.Imports() {
+			if !seen[imported] {
+				seen[imported] = true
+				all = append(all, imported)
+			}
+		}
+	}
+	return all
 }
 
 // implemented returns nil if the implementations of fn say nothing.
@@ -103,16 +178,7 @@ func (u *Unit) implementations(iface *types.Interface, fn *types.Func) []*types.
 	if found := u.implementationsIn(near, iface, fn); len(found) > 0 {
 		return found
 	}
-	var far []*types.Package
-	seen := make(map[*types.Package]bool)
-	for _, pkg := range near {
-		for _, imported := range pkg.Imports() {
-			if !seen[imported] {
-				seen[imported] = true
-				far = append(far, imported)
-			}
-		}
-	}
+	far := withImports(near)[len(near):]
 	return u.implementationsIn(far, iface, fn)
 }
 

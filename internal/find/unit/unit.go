@@ -30,6 +30,7 @@ type Unit struct {
 	decls     map[*types.Func]decl
 	summaries map[*types.Func]*flow.Summary // nil while one is being made
 	methods   map[methodKey]*flow.Summary
+	turns     map[wait.Method]bool
 	types     map[*types.Package]typeIndex
 	stored    map[*types.Var][]storedValue
 	values    map[*types.Var]wait.Wait
@@ -52,6 +53,7 @@ func New(packages []*Package, imported func(*types.Func) *flow.Summary) *Unit {
 		decls:     make(map[*types.Func]decl),
 		summaries: make(map[*types.Func]*flow.Summary),
 		methods:   make(map[methodKey]*flow.Summary),
+		turns:     make(map[wait.Method]bool),
 		types:     make(map[*types.Package]typeIndex),
 		stored:    make(map[*types.Var][]storedValue),
 		values:    make(map[*types.Var]wait.Wait),
@@ -123,7 +125,7 @@ func (u *Unit) Func(fn *types.Func, receiver types.Type) *flow.Summary {
 	if _, ok := u.decls[fn]; ok {
 		return u.declared(fn)
 	}
-	return u.imported(fn)
+	return u.withClient(u.imported(fn))
 }
 
 // declared sums up a function of the unit. Within a recursion it returns nil.

@@ -53,9 +53,14 @@ type Wait struct {
 	// Unproven reports that two such calls may be unable to overlap: they hold a lock as they wait, or
 	// they go through a func value, of which it is not known what it changes.
 	Unproven bool
+	// Behind is the method of an interface that was taken to send a request by its shape alone, if there is one.
+	Behind Method
 	// Path names the functions that lead to the wait, outermost first.
 	Path []string
 }
+
+// A Method names one of an interface.
+type Method struct{ Package, Interface, Name string }
 
 // Waits reports whether there is a wait at all.
 func (w Wait) Waits() bool { return w.Service != None }
