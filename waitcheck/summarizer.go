@@ -51,6 +51,9 @@ func summarize(pass *analysis.Pass) (any, error) {
 		Files:   slices.DeleteFunc(slices.Clone(pass.Files), isTest),
 		Library: pass.Module != nil && pass.Module.Version != "",
 	}
+	if pass.Module != nil {
+		pkg.Module = pass.Module.Path
+	}
 	u := unit.New([]*unit.Package{pkg}, func(fn *types.Func) *flow.Summary { return imported[fn] })
 	for fn, s := range u.Summaries() {
 		pass.ExportObjectFact(fn, &summaryFact{*s})

@@ -10,6 +10,7 @@ import (
 	"go/token"
 	"go/types"
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,6 +21,9 @@ import (
 
 // Check returns the findings in pkg, which is of u. It leaves out tests, generated files and what a comment silences.
 func Check(fset *token.FileSet, u *unit.Unit, pkg *unit.Package) []Finding {
+	if testFolder.MatchString(strings.TrimPrefix(pkg.Types.Path(), pkg.Module)) {
+		return nil
+	}
 	var all []Finding
 	for _, file := range pkg.Files {
 		if isGenerated(file) || isForTests(file) {
@@ -50,9 +54,16 @@ func isGenerated(file *ast.File) bool {
 	return ast.IsGenerated(file) && !strings.Contains(file.Comments[0].Text(), "by cmd/cgo")
 }
 
+var (
+	testFolder    = regexp.MustCompile(`/(tests?|testing|test_?(utils?|helpers?|support)|e2e)(/|$)`)
+	testFramework = regexp.MustCompile(`^"testing"$|/(testify|ginkgo|gomega|godog)[/"]|^"gotest\.tools/`)
+)
+
 // isForTests reports a file of helpers for tests. The tests themselves are in no unit.
 func isForTests(file *ast.File) bool {
-	return slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool { return spec.Path.Value == `"testing"` })
+	return slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool {
+		return testFramework.MatchString(spec.Path.Value)
+	})
 }
 
 // functions yields the functions of a file, and the literals in its variables under the name of the variable.

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/waitbench/waitbench/internal/find/wait"
 )
@@ -14,7 +15,7 @@ import (
 type Query[T Place | Ref] struct {
 	Values []T // which they look for, as opposed to the text of the statement
 	Pools  []T // which they are sent to
-	Texts  []T // which are written into the statement
+	Texts  []T // which are written into the statement, or name the program of a subprocess
 }
 
 // queryOf returns what the queries of c are made from.
@@ -39,6 +40,9 @@ func (b *builder) queryOf(c *call) Query[Place] {
 
 // textsOf returns what c, whose operands have the clues, writes into a statement.
 func (b *builder) textsOf(c *call, clues wait.Clues) []Place {
+	if c.pkg() == "os/exec" && strings.HasPrefix(c.name, "Command") {
+		return b.placesOf(c, []Ref{{Param: c.signature.Params().Len() - 2}}) // which comes before the arguments
+	}
 	if c.name != "Sprintf" || !clues.HasSelect() {
 		return b.placesOf(c, c.callee.Query.Texts)
 	}

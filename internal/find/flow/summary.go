@@ -252,6 +252,12 @@ func holdsClient(v *types.Var) bool {
 	return strings.HasSuffix(name, "Client")
 }
 
+// RunsAnything reports whether the function waits for a subprocess whose program is its caller's to choose.
+func (s *Summary) RunsAnything() bool {
+	isParameter := func(r Ref) bool { return r.Param >= 0 && len(r.Path) == 0 }
+	return s.Wait.Service == wait.Subprocess && slices.ContainsFunc(s.Query.Texts, isParameter)
+}
+
 // IsEmpty reports whether s says no more than having no summary does.
 func (s *Summary) IsEmpty() bool {
 	waits := s.Wait.Waits() || s.Promise.Wait.Waits()

@@ -80,6 +80,9 @@ func Findings(ctx context.Context, dir string, patterns ...string) ([]find.Findi
 	var findings []find.Finding
 	for _, n := range p.nodes {
 		if n.wanted {
+			if n.Module != nil {
+				n.checked.Module = n.Module.Path
+			}
 			for _, f := range find.Check(p.fset, u, n.checked) {
 				f.InModule = n.inModule(f.Position.Filename)
 				findings = append(findings, f)

@@ -18,6 +18,8 @@ type Package struct {
 	Types *types.Package
 	Info  *types.Info
 	Files []*ast.File
+	// Module is the path of its module, if that is known.
+	Module string
 	// Library reports that the package is of a module that the user depends on.
 	Library bool
 }
@@ -141,6 +143,9 @@ func (u *Unit) declared(fn *types.Func) *flow.Summary {
 	s.Promise.Wait = s.Promise.Wait.Inside(owner, fn.Name())
 	if s.Wait.Access == wait.Read && isCommand(fn) {
 		s.Wait.Access, s.Wait.Sure = wait.Unknown, false // some services take their writes by GET
+	}
+	if s.Wait.Access == wait.Read && !s.Wait.Sure && s.RunsAnything() {
+		s.Wait.Access = wait.Unknown // a name such as Query says only that the output is wanted
 	}
 	if d.pkg.Library {
 		s = asLibrary(s, fn)

@@ -421,3 +421,14 @@ func download(c *api.Client, id string) int {
 func writesFiles(c *api.Client) int {
 	return download(c, "a") + download(c, "b") // want `doubtful: their order may matter`
 }
+
+func queryProgram(program string, args ...string) string {
+	out, _ := exec.Command(program, args...).Output()
+	return string(out)
+}
+
+func anyPrograms(programs []string) {
+	for _, program := range programs { // want `The calls may write`
+		fmt.Println(queryProgram(program))
+	}
+}
