@@ -26,6 +26,8 @@ type operand struct {
 	expr  ast.Expr
 	param int      // as in Ref
 	path  []string // from expr to the embedded field that has the method
+	// copied reports a struct that is passed by value. A callee can change only what its fields point to.
+	copied bool
 }
 
 func (b *builder) call(e *ast.CallExpr) value {
@@ -99,7 +101,8 @@ func (b *builder) resolve(c *call) {
 		c.operands, c.callee = append(c.operands, o), o.function
 	case sel != nil && sel.Kind() == types.MethodVal:
 		path := fieldPath(sel.Recv(), sel.Index()[:len(sel.Index())-1])
-		c.operands = append(c.operands, operand{b.eval(method.X), method.X, receiver, path})
+		copied := is[*types.Struct](c.fn.Signature().Recv().Type())
+		c.operands = append(c.operands, operand{b.eval(method.X), method.X, receiver, path, copied})
 	case sel != nil:
 		first = receiver // as in T.Method(x)
 	}
@@ -112,6 +115,7 @@ func (b *builder) resolve(c *call) {
 
 	for i, arg := range c.Args {
 		o := operand{expr: arg, param: first + min(i, c.signature.Params().Len()-1)}
+		o.copied = is[*types.Struct](b.typeOf(arg))
 		lit, isLiteral := ast.Unparen(arg).(*ast.FuncLit)
 		switch {
 		case isLiteral && wait.Begins(c.name):
@@ -168,7 +172,7 @@ func (b *builder) writesThrough(o operand, callee *Summary) []Write {
 			i := slices.IndexFunc(r.Path, isElement)
 			picks := i > 0 || i == 0 && is[*types.Map](b.typeOf(o.expr))
 			inTable := picks && !slices.ContainsFunc(place.Path, isElement)
-			writes = append(writes, Write{place.with(r.Path...), r.Mode, indirect, inTable})
+			writes = append(writes, Write{place.with(r.Path...), r.Mode, indirect || o.copied, inTable})
 		}
 	}
 	return writes

@@ -231,3 +231,22 @@ func scratchVariables(ids []string) (err error) {
 	}
 	return nil
 }
+
+type requestCount int
+
+func (t *requestCount) increment() { *t += 1 }
+
+type talliedClient struct{ requests *requestCount }
+
+func (t talliedClient) send(id string) (api.Item, error) {
+	t.requests.increment()
+	return c.Item(id)
+}
+
+func (t talliedClient) item(id string) (api.Item, error) { return t.send(id) }
+
+func pointerInCopy(t talliedClient, ids []string) {
+	for _, id := range ids { // want `share t.requests, which is written`
+		fmt.Println(t.item(id))
+	}
+}
