@@ -13,6 +13,7 @@ func (b *builder) ifStmt(s *ast.IfStmt) {
 	then.onSuccess = b.meansError(s.Cond, false)
 	then.matches, then.differs = b.meansMatch(s.Cond, true), b.meansMatch(s.Cond, false)
 	b.inside(then, func() { b.stmts(s.Body.List) })
+	then.answers = then.OnError && testsStatus(s.Cond) && b.carriesOn(then)
 	if s.Else != nil {
 		other := &Block{Stmt: s, Test: test, Cond: s.Cond, Negated: true, OnError: b.meansError(s.Cond, false)}
 		other.onSuccess, other.matches = then.OnError, then.differs

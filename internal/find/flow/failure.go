@@ -61,6 +61,27 @@ func isStatus(e ast.Expr) bool {
 	return name != nil && name.Name == "StatusCode"
 }
 
+func testsStatus(cond ast.Expr) bool {
+	for n := range ast.Preorder(cond) {
+		if e, ok := n.(ast.Expr); ok && isStatus(e) {
+			return true
+		}
+	}
+	return false
+}
+
+// carriesOn reports whether branch makes a request of its own, or returns with no error.
+func (b *builder) carriesOn(branch *Block) bool {
+	return slices.ContainsFunc(b.fn.In(branch), func(s *Step) bool {
+		exit, ok := s.Node.(*ast.ReturnStmt)
+		if !ok || len(exit.Results) == 0 || b.fn.signature.Results().Len() == 0 {
+			return s.Wait.Waits()
+		}
+		results := b.fn.signature.Results()
+		return b.info.Types[exit.Results[len(exit.Results)-1]].IsNil() && isError(results.At(results.Len()-1).Type())
+	})
+}
+
 // meansBadStatus reports whether a comparison of an HTTP status with code is the check for an error.
 func meansBadStatus(op token.Token, code int, outcome bool) bool {
 	const ok, redirect = 200, 300
@@ -96,7 +117,7 @@ func (b *builder) makesError(e ast.Expr) bool {
 // An error that the program's own code makes of an answer is a condition on that answer, and no failure.
 func (f *Func) OnError(s *Step, outer *Block) bool {
 	for b := s.Block; b != outer; b = b.Parent {
-		if b.OnError && (b.Test == nil || !f.isJudged(b.Test)) {
+		if b.OnError && !b.answers && (b.Test == nil || !f.isJudged(b.Test)) {
 			return true
 		}
 	}

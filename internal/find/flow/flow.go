@@ -130,6 +130,7 @@ type Block struct {
 	// matches and differs report that the block runs only if, or only unless, a value is the one that was sought.
 	matches, differs bool
 	onSuccess        bool // it is the other side of a test for an error
+	answers          bool // it takes a bad status for an answer, and not for a failure
 }
 
 // Contains reports whether inner is b or lies in it.

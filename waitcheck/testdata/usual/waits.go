@@ -131,3 +131,30 @@ func checksByStatus() {
 	}
 	fmt.Println(c.Item("b"))
 }
+
+func statusChoosesRequest() error {
+	resp, _ := http.Get("target")
+	if resp.StatusCode != http.StatusOK {
+		return c.Remove("mention")
+	}
+	fmt.Println(c.Item("source"))
+	return nil
+}
+
+func statusIsAnswer() error {
+	resp, _ := http.Get("target")
+	if resp.StatusCode == http.StatusNotFound {
+		return nil
+	}
+	fmt.Println(c.Item("source"))
+	return nil
+}
+
+func statusIsFailure() error {
+	resp, _ := http.Get("target") // want `2 HTTP requests`
+	if resp.StatusCode != http.StatusOK {
+		return fmt.Errorf("target: %s", resp.Status)
+	}
+	fmt.Println(c.Item("source"))
+	return nil
+}
