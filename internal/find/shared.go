@@ -40,6 +40,9 @@ func sharedByCalls(f *flow.Func, region *flow.Block, calls []*flow.Step) []flow.
 func sharedByPasses(f *flow.Func, loop *flow.Block, waits []*flow.Step) []flow.Place {
 	var shared []flow.Place
 	for _, call := range waits {
+		if !call.Wait.Service.IsQuery() { // a batch has no use for such a map
+			shared = append(shared, f.Consulted(call, loop)...)
+		}
 		for _, s := range f.NeedsSince(call, loop, loop.Loop.Item) {
 			for _, w := range s.Writes {
 				isOwn := loop.Declares(w.Place) || w.IsSlot()

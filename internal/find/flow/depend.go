@@ -285,6 +285,31 @@ func (f *Func) Scratch(loop *Block) []Place {
 	return places
 }
 
+// Consulted returns the maps that the passes of loop fill, and look in to decide whether to make the call.
+func (f *Func) Consulted(call *Step, loop *Block) []Place {
+	ranges, ok := loop.Stmt.(*ast.RangeStmt)
+	if !ok || ranges.Key == nil {
+		return nil
+	}
+	ownSlot := "[" + types.ExprString(ranges.Key) + "]" // no two passes have the same
+	var maps []Place
+	for _, test := range f.tests(call, loop) {
+		for _, s := range append(f.sources(test), test) {
+			for _, read := range s.Reads {
+				fills := func(writer *Step) bool {
+					same := func(w Write) bool { return w.sameElement(read) }
+					return loop.Contains(writer.Block) && slices.ContainsFunc(writer.Writes, same)
+				}
+				isOwn := loop.Declares(read) || slices.Contains(read.Path, ownSlot)
+				if !isOwn && !s.locked && slices.ContainsFunc(f.writers[read.Root], fills) {
+					maps = append(maps, read.collection())
+				}
+			}
+		}
+	}
+	return maps
+}
+
 // AlsoKeeps reports whether s writes the same field of a client as w, by any way from the same variable.
 // The services of an SDK, as in c.Users and c.Teams, each point back to the one client.
 func (s *Step) AlsoKeeps(w Write) bool {

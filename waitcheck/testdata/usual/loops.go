@@ -34,7 +34,7 @@ func fillsSlots(items []api.Item) (err error) {
 
 func fillsMapOnce(ids []string) map[string]api.Item {
 	known := map[string]api.Item{}
-	for _, id := range ids { // want `each pass`
+	for _, id := range ids { // want `each pass.*share known, which is written`
 		if _, ok := known[id]; ok {
 			continue
 		}
