@@ -87,7 +87,7 @@ func doubtOfBatch(f *flow.Func, loop *flow.Block, waits []*flow.Step) doubt {
 		case s.Unanswered && s.Wait.Pinned && len(waits) > 1:
 			return notLookUp // it is made for its effect, as to choose a database for the others
 		case f.Pages(s, loop):
-			return notLookUp // no batch can hold the requests for pages that are not yet known
+			return notLookUp // no batch can hold the requests for pages
 		}
 	}
 	// Code that the caller hands in may write what a later pass reads.

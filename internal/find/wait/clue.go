@@ -20,6 +20,7 @@ const (
 	operationRead
 	operationWrite
 	rpcProtocol
+	sqlPage
 
 	// Transaction marks a transaction or a single connection.
 	Transaction
@@ -56,6 +57,7 @@ var (
 	handle      = regexp.MustCompile(`(?i)^(db|dbtx|conn|session|query|queries|queri?y?er|execut?[eo]r)$`)
 	sqlComments = regexp.MustCompile(`^(\s|\(|--.*|/\*(?s:.*?)\*/)+`)
 	sqlChange   = regexp.MustCompile(`(?is)\b(insert\s+into|delete\s+from|update\s+\S+\s+set|for\s+update)\b`)
+	sqlOffset   = regexp.MustCompile(`(?i)\boffset\s+[?$:@%]`)
 	graphQuery  = regexp.MustCompile(`^(query\b[\s\w]*[({]|\{\s*\w+\s*[({])`)
 	graphChange = regexp.MustCompile(`^mutation\b[\s\w]*[({]`)
 )
@@ -93,6 +95,9 @@ func inSQL(text string) Clues {
 	case "select", "with", "show", "explain":
 		if sqlChange.MatchString(text) {
 			return sqlWrite
+		}
+		if sqlOffset.MatchString(text) {
+			return sqlRead | sqlPage
 		}
 		return sqlRead
 	case "insert", "update", "delete", "replace", "merge", "upsert", "create", "alter", "drop", "truncate",

@@ -44,7 +44,7 @@ type Wait struct {
 	Pinned bool
 	// More is how many requests the call makes besides the first, at a guess.
 	More int
-	// Pages reports that the call goes through pages, each of which leads to the next.
+	// Pages reports that the call goes through pages, each of which leads to the next, or asks for one by its OFFSET.
 	Pages bool
 	// Sometimes reports that the call waits only in some of its branches.
 	Sometimes bool
@@ -108,6 +108,7 @@ func (w Wait) Given(c Clues) Wait {
 		w.decide(c.has(httpRead), c.has(httpWrite))
 	case Database:
 		w.decide(c.has(sqlRead), c.has(sqlWrite))
+		w.Pages = w.Pages || c.has(sqlPage)
 	case RPC:
 		w.decide(c.has(graphRead), c.has(graphWrite))
 		if w.Access == Unknown && c.has(operationRead) != c.has(operationWrite) {

@@ -432,3 +432,9 @@ func anyPrograms(programs []string) {
 		fmt.Println(queryProgram(program))
 	}
 }
+
+func byOffset(s *api.Store, offsets []int) {
+	for _, offset := range offsets { // want `doubtful: a pass is more than a look-up`
+		fmt.Println(s.One("SELECT size FROM items LIMIT 1 OFFSET ?", offset))
+	}
+}
