@@ -36,7 +36,7 @@ func Check(fset *token.FileSet, u *unit.Unit, pkg *unit.Package) []Finding {
 				if u.HasOneConnection() && finding.needsConnections() {
 					finding.doubt = oneConnection
 				}
-				if finding.wait().Service == wait.HTTP {
+				if w := finding.wait(); w.Service == wait.HTTP && !w.Direct {
 					finding.Shared = append(finding.Shared, u.TransportState()...)
 				}
 				finding.locate(fset)

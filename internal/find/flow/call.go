@@ -68,6 +68,9 @@ func (b *builder) call(e *ast.CallExpr) value {
 		if c.fn != nil {
 			step.Wait = step.Wait.Through(wait.Name(c.fn))
 		}
+		if c.pkg() == "net/http" {
+			step.Wait.Direct = b.program.IsPlainClient(b.variable(receiverOf(e)))
+		}
 		if step.Wait.Service.IsQuery() {
 			step.query = b.queryOf(c)
 		}

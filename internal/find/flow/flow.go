@@ -21,6 +21,8 @@ type Program interface {
 	Value(v *types.Var) wait.Wait
 	// Clues returns those in the value that a package's variable starts with.
 	Clues(v *types.Var) wait.Clues
+	// IsPlainClient reports whether v is an http.Client that is known to have the standard transport.
+	IsPlainClient(v *types.Var) bool
 }
 
 // A Func is the body of a function or of a function literal.

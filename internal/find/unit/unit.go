@@ -39,6 +39,7 @@ type Unit struct {
 
 	transports    []*types.Func
 	oneConnection bool
+	changed       map[string]bool // the names of what is assigned to, or has its Transport set
 }
 
 type decl struct {
@@ -55,6 +56,7 @@ func New(packages []*Package, imported func(*types.Func) *flow.Summary) *Unit {
 		decls:     make(map[*types.Func]decl),
 		summaries: make(map[*types.Func]*flow.Summary),
 		methods:   make(map[methodKey]*flow.Summary),
+		changed:   make(map[string]bool),
 		turns:     make(map[wait.Method]bool),
 		types:     make(map[*types.Package]typeIndex),
 		stored:    make(map[*types.Var][]storedValue),

@@ -3,6 +3,7 @@ package unit
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 
 	"github.com/waitbench/waitbench/internal/find/flow"
 	"github.com/waitbench/waitbench/internal/find/wait"
@@ -42,6 +43,7 @@ func (u *Unit) indexValues(pkg *Package) {
 			case *ast.AssignStmt:
 				for i := range min(len(n.Lhs), len(n.Rhs)) {
 					store(n.Lhs[i], n.Rhs[i], false)
+					u.changed[changedName(n.Lhs[i])] = true
 				}
 			case *ast.ValueSpec:
 				for i := range min(len(n.Names), len(n.Values)) {
@@ -50,6 +52,37 @@ func (u *Unit) indexValues(pkg *Package) {
 			}
 		}
 	}
+}
+
+// changedName returns b of a.b and of a.b.Transport, or "".
+func changedName(left ast.Expr) string {
+	switch e := left.(type) {
+	case *ast.Ident:
+		return e.Name
+	case *ast.SelectorExpr:
+		if e.Sel.Name == "Transport" {
+			return changedName(e.X)
+		}
+		return e.Sel.Name
+	}
+	return ""
+}
+
+// IsPlainClient implements [flow.Program]. It knows only of a package's variable that starts as a literal.
+func (u *Unit) IsPlainClient(v *types.Var) bool {
+	if len(u.stored[v]) != 1 || u.changed[v.Name()] || u.changed["DefaultTransport"] {
+		return false
+	}
+	value := u.stored[v][0].expr
+	if address, ok := value.(*ast.UnaryExpr); ok {
+		value = address.X
+	}
+	literal, ok := value.(*ast.CompositeLit)
+	_, name := wait.TypeName(v.Type())
+	return ok && name == "Client" && !slices.ContainsFunc(literal.Elts, func(e ast.Expr) bool {
+		field, ok := e.(*ast.KeyValueExpr)
+		return !ok || !slices.Contains([]string{"Timeout", "Jar", "CheckRedirect"}, types.ExprString(field.Key))
+	})
 }
 
 func allowsOneConnection(info *types.Info, call *ast.CallExpr) bool {

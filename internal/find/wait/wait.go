@@ -53,6 +53,8 @@ type Wait struct {
 	// Unproven reports that two such calls may be unable to overlap: they hold a lock as they wait, or
 	// they go through a func value, of which it is not known what it changes.
 	Unproven bool
+	// Direct reports requests that go through none of the program's own http.RoundTrippers.
+	Direct bool
 	// Behind is the method of an interface that was taken to send a request by its shape alone, if there is one.
 	Behind Method
 	// Path names the functions that lead to the wait, outermost first.
@@ -92,6 +94,7 @@ func (w Wait) And(v Wait) Wait {
 	both.Unproven = w.Unproven || v.Unproven
 	both.Pages = w.Pages || v.Pages
 	both.Sometimes = w.Sometimes && v.Sometimes
+	both.Direct = w.Direct && v.Direct
 	both.Seldom = w.Seldom && v.Seldom
 	return both
 }

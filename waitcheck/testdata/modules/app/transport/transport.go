@@ -15,3 +15,19 @@ func signed(urls []string) {
 		println(c.Get(url))
 	}
 }
+
+var (
+	plain    = &http.Client{Timeout: 1e9}
+	setLater = &http.Client{}
+)
+
+func init() { setLater.Transport = new(signer) }
+
+func byClient(urls []string) {
+	for _, url := range urls { // want `a slot for each answer.$`
+		println(plain.Get(url))
+	}
+	for _, url := range urls { // want `share signer.nonce, which is written`
+		println(setLater.Get(url))
+	}
+}
