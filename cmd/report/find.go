@@ -56,7 +56,7 @@ func runFind(ctx context.Context, cmd *cli.Command) error {
 	if len(patterns) == 0 {
 		patterns = []string{"./..."}
 	}
-	findings, err := interruptible(ctx, func() ([]find.Finding, error) { return load.Findings(ctx, dir, patterns...) })
+	findings, err := load.Findings(ctx, dir, patterns...)
 	if err != nil {
 		return err
 	}

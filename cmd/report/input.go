@@ -64,7 +64,7 @@ func (in input) read(ctx context.Context, cmd *cli.Command, r benchfile.Reader) 
 }
 
 // interruptible returns what read does. If ctx ends first it returns at once, and
-// the command must exit: a read of a terminal, or a long analysis, cannot be called off.
+// the command must exit: a read of a terminal or a pipe cannot be called off.
 func interruptible[T any](ctx context.Context, read func() (T, error)) (T, error) {
 	var value T
 	done := make(chan error, 1)

@@ -79,6 +79,9 @@ func Findings(ctx context.Context, dir string, patterns ...string) ([]find.Findi
 	u := unit.New(own, p.summary)
 	var findings []find.Finding
 	for _, n := range p.nodes {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
 		if n.wanted {
 			if n.Module != nil {
 				n.checked.Module = n.Module.Path
